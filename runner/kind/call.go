@@ -1,0 +1,68 @@
+package kind
+
+import (
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+	"time"
+
+	"runner/runner/prompt"
+	"runner/spec"
+)
+
+// Call is what a kind may know of the run that it serves. Its methods are safe for concurrent use.
+type Call struct {
+	Job string
+	// Slot and Since are in the job's zone.
+	Slot, Since time.Time
+	// Root is the workspace root, to which relative paths are relative.
+	Root     string
+	Env      spec.Env
+	Redactor *spec.Redactor
+	Stdout   io.Writer
+	// Render fills in one of the kind's templates. For a sink it gives what was saved with the message.
+	Render func(spec.Template) (prompt.Pieces, error)
+	// Validators are those of the last stored fetch, by origin.
+	Validators map[string]Validator
+	// Spawned, if set, is told of each process group before it runs, so that it can be stopped after a crash.
+	Spawned func(Group) error
+}
+
+func rendered[T any](c *Call, t spec.Template, finish func(prompt.Pieces, spec.Env) (T, error)) (T, error) {
+	var result T
+	pieces, err := c.Render(t)
+	if err == nil {
+		result, err = finish(pieces, c.Env)
+	}
+	if err != nil && t.Key != "" {
+		err = fmt.Errorf("%s: %w", t.Key, err)
+	}
+	return result, err
+}
+
+// Text renders t as plain text.
+func (c *Call) Text(t spec.Template) (string, error) { return rendered(c, t, prompt.Pieces.Text) }
+
+// Header renders t as one line.
+func (c *Call) Header(t spec.Template) (string, error) { return rendered(c, t, prompt.Pieces.Header) }
+
+// URL renders t as an http or https address.
+func (c *Call) URL(t spec.Template) (*url.URL, error) { return rendered(c, t, prompt.Pieces.URL) }
+
+// Path renders t as an absolute path.
+func (c *Call) Path(t spec.Template) (string, error) {
+	return rendered(c, t, func(p prompt.Pieces, env spec.Env) (string, error) { return p.Path(env, c.Root) })
+}
+
+// Excerpt shortens what a service said to one line for an error. It masks first, since half a credential would no
+// longer be recognised.
+func (c *Call) Excerpt(said []byte) string {
+	const mostRead, mostShown = 64 << 10, 300
+	text := c.Redactor.Mask(strings.ToValidUTF8(string(said[:min(len(said), mostRead)]), "?"))
+	line := []rune(strings.Join(strings.Fields(text), " "))
+	if len(line) > mostShown {
+		return string(line[:mostShown]) + "…"
+	}
+	return string(line)
+}

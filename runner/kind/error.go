@@ -1,0 +1,47 @@
+package kind
+
+import (
+	"errors"
+	"time"
+)
+
+// Class says what may be done after a failure.
+type Class int
+
+const (
+	// Permanent failures would only happen again. An error without a class is one.
+	Permanent Class = iota
+	// Transient failures changed nothing, and a later attempt may succeed.
+	Transient
+	// Unsure failures may have had their effect. A read is tried again; a send is not.
+	Unsure
+	// Exited is a command's non-zero exit, which is final unless that command sets retry.
+	Exited
+)
+
+// Error is a failure with its class.
+type Error struct {
+	Class Class
+	// RetryAfter is how long the service asked to be left alone, if it did.
+	RetryAfter time.Duration
+	Err        error
+}
+
+func (e *Error) Error() string { return e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Fail gives err a class.
+func Fail(class Class, err error) error { return &Error{Class: class, Err: err} }
+
+// Throttled is a transient failure after which the service wants a pause.
+func Throttled(pause time.Duration, err error) error {
+	return &Error{Class: Transient, RetryAfter: pause, Err: err}
+}
+
+// Classify returns the class of err, and the pause that the service asked for.
+func Classify(err error) (Class, time.Duration) {
+	if classed, ok := errors.AsType[*Error](err); ok {
+		return classed.Class, classed.RetryAfter
+	}
+	return Permanent, 0
+}

@@ -1,0 +1,135 @@
+// Package kind is the contract between the pipeline and each type of source, model and sink, with the plumbing
+// that the types share. A kind makes one attempt and classifies its failure; the pipeline owns timeouts, retries,
+// masking and state. A kind's struct is shared by concurrent runs, so its methods never change it.
+package kind
+
+import (
+	"context"
+	"time"
+
+	"runner/spec"
+)
+
+// Source reads.
+type Source interface {
+	spec.Kind
+	Traits() SourceTraits
+	Fetch(context.Context, *Call) (Fetched, error)
+}
+
+// SourceTraits are the defaults that differ among sources.
+type SourceTraits struct {
+	// Stream says that items come and go, as in a feed: they are deduplicated by link, and first_run is 20.
+	Stream bool
+	// Command says that the step may take as long as the run.
+	Command bool
+}
+
+// Fetched is what a source read. Data is JSON-like: see ParseJSON.
+type Fetched struct {
+	Data    any
+	Text    string
+	Batches []Batch
+}
+
+// Batch is what came from one place, such as one of a feed source's URLs.
+type Batch struct {
+	// Origin names the place from run to run and holds no variable's value: a URL as the job spells it.
+	// A source that reads one place leaves it empty.
+	Origin string
+	// Label is the place as a reader may see it, such as a host name.
+	Label string
+	// Data is what select picks the items from.
+	Data any
+	// Items are the items when the source has no select.
+	Items []Item
+	// Validator goes with the next request, once these items are stored.
+	Validator Validator
+	// Unchanged says that the place has nothing newer than the validator that was sent.
+	Unchanged bool
+	// Err is set if this place failed while another answered. If all fail, Fetch returns an error.
+	Err error
+}
+
+// Validator makes a GET conditional.
+type Validator struct {
+	// Address is a hash of the URL that the validator came from.
+	Address      string `json:"address,omitempty"`
+	ETag         string `json:"etag,omitempty"`
+	LastModified string `json:"last_modified,omitempty"`
+}
+
+// Model answers.
+type Model interface {
+	spec.Kind
+	// Ask fails unless the reply is whole and has text. A failed reply's Tokens still count.
+	Ask(context.Context, *Call, Question) (Reply, error)
+	// Endpoint identifies the server and model, so that jobs that share them share their concurrency.
+	Endpoint(*Call) (string, error)
+}
+
+// Question is what a model is asked.
+type Question struct{ System, Prompt string }
+
+// Reply is a model's answer, without its reasoning.
+type Reply struct {
+	Text   string
+	Tokens Tokens
+}
+
+// Tokens is what a call used.
+type Tokens struct{ Input, Output int }
+
+// Sink writes.
+type Sink interface {
+	spec.Kind
+	Traits() SinkTraits
+	// Split converts a message for the service and cuts it to the service's limits. It does no I/O. The parts are
+	// stored, so they hold no credential.
+	Split(*Call, Message) ([]Part, error)
+	// Send makes one attempt at one part, and judges success from the service's reply.
+	Send(context.Context, *Call, Part) (Receipt, error)
+}
+
+// SinkTraits are the defaults that differ among sinks.
+type SinkTraits struct {
+	// Repeatable says that sending a part again does no harm.
+	Repeatable bool
+	// Acts says that the sink replaces or acts on something, so a fallback reaches it only if the job asks.
+	Acts bool
+	// Command says that the step may take as long as the run, and needs no message.
+	Command bool
+}
+
+// Message is what a run has to say. Text is Markdown.
+type Message struct {
+	// Title is the sink's title key, and may be empty.
+	Title string
+	// Subject is for services that demand a title: Title, else the text's first heading, else the job's name.
+	Subject string
+	Text    string
+}
+
+// Part is one request's worth of a message, in the service's own dialect.
+type Part struct {
+	// ID is unique to the part and the same on every attempt. The outbox sets it.
+	ID    string `json:"id"`
+	Title string `json:"title,omitempty"`
+	Text  string `json:"text"`
+	// Format is the sink's own note of how Text is to be sent.
+	Format string `json:"format,omitempty"`
+}
+
+// Receipt is what a sink has to show for a part. Output is kept even when the send failed.
+type Receipt struct {
+	// Ref says where the part went, such as a file's path.
+	Ref string `json:"ref,omitempty"`
+	// Output is what a command printed.
+	Output string `json:"output,omitempty"`
+}
+
+// The default timeouts of one attempt.
+const (
+	StepTimeout  = 60 * time.Second
+	ModelTimeout = 120 * time.Second
+)

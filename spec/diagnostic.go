@@ -1,0 +1,105 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Pos is a place in a file. Line and Column count from 1, and Column counts characters.
+type Pos struct {
+	File         *File
+	Line, Column int
+}
+
+func (p Pos) String() string {
+	if p.File == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File.Path, p.Line, p.Column)
+}
+
+// Severity says whether a diagnostic stops a job from loading.
+type Severity string
+
+// The severities.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// Diagnostic is one problem in a workspace.
+type Diagnostic struct {
+	At       Pos
+	Severity Severity
+	Rule     string
+	Message  string
+}
+
+// Errorf makes a diagnostic that stops a job from loading.
+func Errorf(at Pos, rule, format string, args ...any) Diagnostic {
+	return Diagnostic{At: at, Severity: Error, Rule: rule, Message: fmt.Sprintf(format, args...)}
+}
+
+func (d Diagnostic) String() string {
+	return fmt.Sprintf("%s: %s: %s", d.At, d.Severity, d.Message)
+}
+
+// Diagnostics is a list of problems.
+type Diagnostics []Diagnostic
+
+// Failed reports whether any of them is an error.
+func (ds Diagnostics) Failed() bool {
+	return slices.ContainsFunc(ds, func(d Diagnostic) bool { return d.Severity == Error })
+}
+
+// Sorted orders by place and drops repeats, which arise when many jobs share one broken file.
+func (ds Diagnostics) Sorted() Diagnostics {
+	order := func(a, b Diagnostic) int {
+		return cmp.Or(strings.Compare(a.At.File.Path, b.At.File.Path), a.At.Line-b.At.Line,
+			a.At.Column-b.At.Column, strings.Compare(a.Message, b.Message))
+	}
+	return slices.CompactFunc(slices.SortedFunc(slices.Values(ds), order),
+		func(a, b Diagnostic) bool { return order(a, b) == 0 })
+}
+
+// Summary lists the errors, one a line.
+func (ds Diagnostics) Summary() string {
+	var lines []string
+	for _, d := range ds.Sorted() {
+		if d.Severity == Error {
+			lines = append(lines, d.String())
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Suggest says what would be right in place of got: the nearest name if one is near, else the choices.
+func Suggest(got string, names []string) string {
+	const mostListed = 40
+	names = slices.Sorted(slices.Values(names))
+	nearest, least := "", max(1, len(got)/3)+1
+	if len(got) > 3 {
+		least = max(least, 3) // two swapped letters cost two edits
+	}
+	for _, name := range names {
+		if len(got) > 2*len(name)+2 {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(strings.ToLower(got), strings.ToLower(name)); distance < least {
+			nearest, least = name, distance
+		}
+	}
+	switch {
+	case nearest != "":
+		return fmt.Sprintf("did you mean %q?", nearest)
+	case len(names) == 0:
+		return "there are none"
+	case len(names) > mostListed:
+		names = append(names[:mostListed], "…")
+	}
+	return "use one of: " + strings.Join(names, ", ")
+}

@@ -1,0 +1,158 @@
+// Package spec defines a workspace's files and loads them. Every command goes through its one strict loader,
+// which reports each problem with its file, line and column.
+//
+// The structs are decoded by their tags: yaml names the key; validate holds go-playground/validator rules; stage
+// and item say what the templates and expressions below a key can see. A list may be written as its only entry.
+package spec
+
+import (
+	"time"
+
+	"runner/spec/schedule"
+)
+
+// Job is one job file, with the workspace's defaults applied.
+type Job struct {
+	// ID is what the job's state follows. It defaults to Name.
+	ID          string `yaml:"id" validate:"min=1,max=200"`
+	Description string `yaml:"description"`
+
+	Timing `yaml:",inline"`
+
+	Sources  []*Source `yaml:"source" stage:"source"`
+	IfEmpty  IfEmpty   `yaml:"if_empty" validate:"oneof=skip run fail"`
+	Prompt   Document  `yaml:"prompt" stage:"prompt"`
+	System   Document  `yaml:"system" stage:"prompt"`
+	Models   []*Model  `yaml:"model" stage:"model" validate:"min=1"`
+	Fallback Fallback  `yaml:"fallback" stage:"prompt"`
+	Message  Document  `yaml:"message" stage:"sink"`
+	Sinks    []*Sink   `yaml:"sink" stage:"sink" validate:"required,min=1"`
+	OncePer  Period    `yaml:"once_per" validate:"oneof=hour day week month run"`
+
+	// Limits are the whole run's timeout, and the retry waits of the steps that set none.
+	Limits `yaml:",inline"`
+
+	// Name is the file's path below the jobs folder, without its ending.
+	Name string
+	// At is where the job's id is set, else the start of its file.
+	At Pos
+	// Files are all that the job was made from, its own file first.
+	Files []*File
+	// Timetable gives the job's slots.
+	Timetable *schedule.Timetable
+	// Code lists every template, expression and query in the job.
+	Code CodeList
+
+	exposures []exposure
+}
+
+// CodeList gathers what has to be compiled.
+type CodeList struct {
+	Templates []Template
+	Exprs     []Expr
+	Queries   []Query
+}
+
+// Limits bound a step. Retry is nil when the key was left out, and empty for no retries.
+type Limits struct {
+	Timeout time.Duration   `yaml:"timeout" validate:"gt=0"`
+	Retry   []time.Duration `yaml:"retry" validate:"max=100"`
+}
+
+// IfEmpty says what a run does when its sources bring nothing.
+type IfEmpty string
+
+// The values of if_empty.
+const (
+	EmptySkip IfEmpty = "skip"
+	EmptyRun  IfEmpty = "run"
+	EmptyFail IfEmpty = "fail"
+)
+
+// Fallback says what is sent when every model fails. The zero value is the default: the plain rendering, kept from
+// sinks that act on what they get.
+type Fallback struct {
+	// Chosen says that the job set the key.
+	Chosen   bool
+	None     bool
+	Template Template
+}
+
+// Source is one entry of a job's source key.
+type Source struct {
+	Entry    `yaml:",inline"`
+	Name     string `yaml:"name" validate:"min=1"`
+	Select   Query  `yaml:"select"`
+	Filter   Filter `yaml:"filter"`
+	Dedupe   Dedupe `yaml:"dedupe" item:"yes"`
+	FirstRun *int   `yaml:"first_run" validate:"min=0"`
+	Limit    int    `yaml:"limit" validate:"min=1"`
+	Optional bool   `yaml:"optional"`
+	// Fallback is read when this source fails.
+	Fallback *Source `yaml:"fallback"`
+}
+
+// Filter keeps the items that hold an included keyword, hold no excluded one, and satisfy Where.
+type Filter struct {
+	Include []Text `yaml:"include"`
+	Exclude []Text `yaml:"exclude"`
+	Where   Expr   `yaml:"where" item:"yes"`
+}
+
+// Dedupe is an item's key, or none. The zero value leaves it to the kind of source.
+type Dedupe struct {
+	Key  Expr
+	None bool
+}
+
+// Model is one entry of a job's model key.
+type Model struct {
+	Entry `yaml:",inline"`
+	// Concurrency is how many calls the model gets at once.
+	Concurrency int `yaml:"concurrency" validate:"min=1,max=1000"`
+}
+
+// Sink is one entry of a job's sink key.
+type Sink struct {
+	Entry `yaml:",inline"`
+	Name  string   `yaml:"name" validate:"min=1"`
+	Title Template `yaml:"title"`
+}
+
+// Entry is what sources, models and sinks share.
+type Entry struct {
+	Type   string `yaml:"type"`
+	Limits `yaml:",inline"`
+
+	// Use is the name in _config.yaml that the entry builds on, if any.
+	Use string
+	At  Pos
+	// Kind is the struct that the Catalog made for Type, filled from the entry's other keys.
+	Kind Kind
+	// Templates are all the templates among the entry's keys.
+	Templates []Template
+}
+
+// Label is how the entry is known unless it has a name.
+func (e *Entry) Label() string {
+	if e.Use != "" {
+		return e.Use
+	}
+	return e.Type
+}
+
+// Kind is a pointer to the struct of one type of source, model or sink.
+type Kind interface {
+	// Check reports what the struct's tags cannot: rules among several keys, or about a value's form.
+	Check(*Checker)
+}
+
+// Kinds makes an empty Kind for each type's name.
+type Kinds map[string]func() Kind
+
+// Catalog is what the loader is told about the layers above it.
+type Catalog struct {
+	Sources, Models, Sinks Kinds
+	// Compile finds the mistakes in a job's templates, expressions and queries.
+	Compile func(*Job) Diagnostics
+}

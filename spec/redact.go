@@ -1,0 +1,165 @@
+package spec
+
+import (
+	"encoding/json"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Hiding a short value would also hide ordinary words, which matters more in a message than in an error.
+const (
+	shortestInErrors = 4
+	shortestInData   = 8
+)
+
+var credentialName = regexp.MustCompile(
+	`(?i)(^|[^a-z])((api|app|access|send|secret)?key|(access)?token|(app)?secret|pass(word|wd)?|pwd|pat|auth(orization)?|credentials?|cookie|sig(n|nature)?)\d*$`)
+
+// exposure is a YAML string that may put a credential within a run's reach.
+type exposure struct {
+	key    string
+	text   Text
+	secret bool
+}
+
+// Redactor keeps one job's credentials out of what is logged, stored and sent. The zero value knows of none.
+type Redactor struct {
+	mu          sync.Mutex
+	env         Env
+	unread      []exposure
+	credentials map[string]string // value → what stands for it
+	suspects    map[string]string // the same, for values that only might be credentials
+	mask, scrub *strings.Replacer
+}
+
+// Redactor knows every credential that the job can reach in this environment.
+func (e Env) Redactor(job *Job) *Redactor { return &Redactor{env: e, unread: job.exposures} }
+
+// Add records a credential that was obtained while running, such as an access token.
+func (r *Redactor) Add(credential string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.unread = append(slices.Clip(r.unread), exposure{text: Text(strings.ReplaceAll(credential, "${", "$${")), secret: true})
+	r.mask = nil
+}
+
+// Mask cleans an error, a log line or a command's output. It hides whatever might be a credential.
+func (r *Redactor) Mask(text string) string {
+	if text == "" {
+		return ""
+	}
+	mask, _ := r.replacers()
+	return mask.Replace(text)
+}
+
+// Scrub cleans fetched data, a prompt or a message. It hides only what is known to be a credential.
+func (r *Redactor) Scrub(text string) string {
+	if _, scrub := r.replacers(); scrub != nil {
+		return scrub.Replace(text)
+	}
+	return text
+}
+
+func (r *Redactor) replacers() (mask, scrub *strings.Replacer) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.mask != nil {
+		return r.mask, r.scrub
+	}
+	if r.credentials == nil {
+		r.credentials, r.suspects = map[string]string{}, map[string]string{}
+	}
+	for _, e := range r.unread {
+		r.read(e)
+	}
+	r.unread = nil
+	maps.Copy(r.suspects, r.credentials)
+	r.mask = strings.NewReplacer(replacements(r.suspects, shortestInErrors)...)
+	if pairs := replacements(r.credentials, shortestInData); len(pairs) > 0 {
+		r.scrub = strings.NewReplacer(pairs...)
+	}
+	return r.mask, r.scrub
+}
+
+func (r *Redactor) read(e exposure) {
+	secret := e.secret || credentialName.MatchString(e.key)
+	if whole, err := r.env.Text(e.text); err == nil && !r.readURL(whole) && secret {
+		r.credentials[whole] = masked
+		if scheme, token, _ := strings.Cut(whole, " "); scheme == "Bearer" || scheme == "Basic" {
+			r.credentials[token] = masked
+		}
+	}
+	segments, _ := e.text.Segments()
+	for _, segment := range segments {
+		if segment.Variable == nil {
+			continue
+		}
+		value, _ := r.env.Variable(Variable{Name: segment.Variable.Name})
+		label := "${" + segment.Variable.Name + "}"
+		switch {
+		case r.readURL(value):
+		case secret || credentialName.MatchString(segment.Variable.Name):
+			r.credentials[value] = label
+		case len(value) >= shortestInData:
+			r.suspects[value] = label
+		}
+	}
+}
+
+// readURL records the parts of an address that can be credentials, and reports whether text is an address.
+func (r *Redactor) readURL(text string) bool {
+	if !strings.Contains(text, "://") {
+		return false
+	}
+	address, err := url.Parse(strings.TrimSpace(text))
+	if err != nil || address.Host == "" {
+		r.suspects[text] = masked
+		return false
+	}
+	if password, set := address.User.Password(); set {
+		r.credentials[password] = masked
+	} else if address.User != nil {
+		r.suspects[address.User.Username()] = masked
+	}
+	for name, values := range address.Query() {
+		for _, value := range values {
+			if credentialName.MatchString(name) {
+				r.credentials[value] = masked
+			} else if looksRandom(value) {
+				r.suspects[value] = masked
+			}
+		}
+	}
+	for step := range strings.SplitSeq(address.Path, "/") {
+		if looksRandom(step) {
+			r.suspects[step] = masked
+		}
+	}
+	return true
+}
+
+func looksRandom(s string) bool {
+	return len(s) >= 2*shortestInData || len(s) >= shortestInData && strings.ContainsAny(s, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ")
+}
+
+// replacements lists each value in the forms in which a service may echo it, longest first.
+func replacements(labels map[string]string, shortest int) []string {
+	var pairs []string
+	for _, value := range slices.SortedFunc(maps.Keys(labels), func(a, b string) int { return len(b) - len(a) }) {
+		if len(value) < shortest {
+			break
+		}
+		quoted, _ := json.Marshal(value)
+		forms := []string{value, url.QueryEscape(value), url.PathEscape(value), string(quoted[1 : len(quoted)-1]),
+			strings.ReplaceAll(value, "/", `\/`)}
+		slices.Sort(forms)
+		for _, form := range slices.Compact(forms) {
+			pairs = append(pairs, form, labels[value])
+		}
+	}
+	return pairs
+}
