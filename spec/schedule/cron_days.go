@@ -35,7 +35,7 @@ func (f *field) addDayTerm(plain *valueSet, special *dayTable, term string) erro
 	var err error
 	switch {
 	case f == &springWeekdayField && term == "L":
-		return errors.New("L needs a weekday before it; write FRIL for the month's last Friday")
+		return errors.New("a lone L needs a weekday before it; write FRIL for the month's last Friday")
 	case f.at == dayOfWeek && term == "L":
 		return f.addTerm(plain, "SAT")
 	case f.at == dayOfWeek && strings.ContainsAny(term, "L#"):

@@ -153,7 +153,7 @@ func TestCronErrors(t *testing.T) {
 		{"0 0 32W * *", "", `"32W" is not valid; write L`},
 		{"0 0 L-31 * *", "", "L-1 to L-30"},
 		{"0 0 * * 5#6", "", "write #1 to #5"},
-		{"0 0 0 ? * L", Spring, "L needs a weekday before it"},
+		{"0 0 0 ? * L", Spring, "a lone L needs a weekday before it"},
 		{"0 0 0 ? * 0", Quartz, "0 is out of range; write 1-7 (1 is Sunday)"},
 		{"0 0 9 ? * 2", "", "it is MON in Quartz (1 = Sunday) and TUE in Spring (1 = Monday); write the days by name, or set cron_dialect"},
 		{"0 0 9 ? * 6#3,2L", "", "MONL,FRI#3 in Quartz (1 = Sunday) and TUEL,SAT#3 in Spring"},
