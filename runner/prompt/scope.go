@@ -1,0 +1,90 @@
+// Package prompt checks and runs a job's templates, expressions and jq queries. A rendered template keeps apart what
+// its author wrote and what came from data, so that a value stays a value in a URL, a path, a header or a body.
+package prompt
+
+import (
+	"slices"
+	"time"
+
+	"runner/spec"
+)
+
+// Item is one record of a source: id, title, link, text, time and source, plus its own JSON-like fields.
+type Item = map[string]any
+
+// Source is what one source brought.
+type Source struct {
+	Items []Item
+	Data  any
+	Text  string
+}
+
+// Scope is what templates and expressions see. They never change it, so copies may share their data.
+type Scope struct {
+	Job string
+	// Slot and Since are in the job's zone.
+	Slot, Since time.Time
+	Now         time.Time
+	Items       []Item
+	Sources     map[string]Source
+	SourceOrder []string
+	Output      string
+	JSON        any
+	Item        any
+}
+
+// scopeName is one of the names that users write.
+type scopeName struct {
+	value   func(*Scope) any
+	visible func(spec.Code) bool
+	// where ends the sentence "… is available only".
+	where string
+}
+
+func always(spec.Code) bool         { return true }
+func afterSources(c spec.Code) bool { return c.Stage != spec.StageSource }
+func afterModel(c spec.Code) bool   { return c.Stage == spec.StageSink }
+func perItem(c spec.Code) bool      { return c.HasItem }
+
+var scopeNames = map[string]scopeName{
+	"job":     {func(s *Scope) any { return s.Job }, always, ""},
+	"slot":    {func(s *Scope) any { return s.Slot }, always, ""},
+	"date":    {func(s *Scope) any { return s.Slot.Format(time.DateOnly) }, always, ""},
+	"since":   {func(s *Scope) any { return s.Since }, always, ""},
+	"items":   {func(s *Scope) any { return listed(s.Items) }, afterSources, "after the sources are read"},
+	"sources": {(*Scope).sources, afterSources, "after the sources are read"},
+	"output":  {func(s *Scope) any { return s.Output }, afterModel, "in message and in sinks"},
+	"json":    {func(s *Scope) any { return s.JSON }, afterModel, "in message and in sinks"},
+	"item":    {func(s *Scope) any { return s.Item }, perItem, "in keys that are run once per item, such as filter.where"},
+}
+
+func visibleNames(code spec.Code) []string {
+	var names []string
+	for name, known := range scopeNames {
+		if known.visible(code) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func (s *Scope) sources() any {
+	sources := make(map[string]any, len(s.Sources))
+	for name, source := range s.Sources {
+		sources[name] = source.fields()
+	}
+	return sources
+}
+
+func (s Source) fields() map[string]any {
+	return map[string]any{"items": listed(s.Items), "data": s.Data, "text": s.Text}
+}
+
+// listed makes no items print as [] rather than null.
+func listed(items []Item) []Item {
+	if items == nil {
+		return []Item{}
+	}
+	return items
+}
