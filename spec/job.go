@@ -129,7 +129,7 @@ type Entry struct {
 	At  Pos
 	// Kind is the struct that the Catalog made for Type, filled from the entry's other keys.
 	Kind Kind
-	// Templates are all the templates among the entry's keys.
+	// Templates are those among the entry's keys that have actions.
 	Templates []Template
 }
 

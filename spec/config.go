@@ -1,0 +1,114 @@
+package spec
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"reflect"
+	"regexp"
+)
+
+const configName = "_config"
+
+// Config is a workspace's _config.yaml. A workspace without one has the zero values.
+type Config struct {
+	// Name tells workspaces apart.
+	Name string `yaml:"name"`
+	// State is the folder that holds the state.
+	State    Text               `yaml:"state"`
+	Defaults mapping            `yaml:"defaults"`
+	Models   map[string]mapping `yaml:"models"`
+	Sinks    map[string]mapping `yaml:"sinks"`
+
+	// File is nil if the workspace has no config.
+	File *File
+
+	models, sinks map[string]fields
+}
+
+// mapping is kept as YAML, to be merged with a job's keys.
+type mapping struct {
+	source value
+	keys   fields
+}
+
+func (m *mapping) decode(d *decoder, v value) {
+	m.source = v
+	m.keys, _ = d.mapping(v)
+}
+
+// ConfigPaths are the places where the config of a jobs folder may be.
+func ConfigPaths(dir string) []string {
+	return []string{path.Join(dir, configName+".yaml"), path.Join(dir, configName+".yml")}
+}
+
+// Config loads the workspace's config. It returns what it could read, whatever the problems.
+func (l *Loader) Config() (*Config, Diagnostics) {
+	config := &Config{models: map[string]fields{}, sinks: map[string]fields{}}
+	for _, candidate := range ConfigPaths(l.Dir) {
+		file, err := l.shared(candidate)
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case config.File != nil:
+			return config, Diagnostics{Errorf(file.Start(), "duplicate-name", "%s is the config already; keep one of the two", config.File.Path)}
+		case err != nil:
+			config.File = file
+			return config, Diagnostics{Errorf(file.Start(), "file", "%v", withoutPath(err))}
+		default:
+			config.File = file
+		}
+	}
+	if config.File == nil {
+		return config, nil
+	}
+	root, problems := parseYAML(config.File)
+	if problems != nil {
+		config.State = salvageState(config.File)
+	}
+	if root.node == nil {
+		return config, problems
+	}
+	d := &decoder{loader: l, config: config, job: &Job{}, partial: true, place: place{key: "the config"}}
+	d.decode(reflect.ValueOf(config).Elem(), root)
+	config.check(d)
+	return config, d.problems
+}
+
+// check decodes the entries and defaults by themselves, so that a mistake shows before a job uses them.
+func (c *Config) check(d *decoder) {
+	c.models = checkNamed[Model](d, c.Models, place{key: "model", stage: StageModel})
+	c.sinks = checkNamed[Sink](d, c.Sinks, place{key: "sink", stage: StageSink})
+	if id, set := c.Defaults.keys.find("id"); set {
+		d.errorf(id.at, "value", "id cannot be a default, since no two jobs may share one; set it in the job")
+	}
+	var defaults Job
+	d.place = place{}
+	d.fill(c.Defaults.keys, Pos{}, "defaults", reflect.ValueOf(&defaults).Elem())
+	defaults.zone(d)
+}
+
+func checkNamed[E Model | Sink](d *decoder, entries map[string]mapping, at place) map[string]fields {
+	named := make(map[string]fields, len(entries))
+	for name, entry := range entries {
+		named[name] = entry.keys
+		if use, set := entry.keys.find("use"); set {
+			d.errorf(use.at, "unknown-key", "use belongs in a job; here, write the %s with its type, or share keys with a YAML anchor", at.key)
+			named[name] = nil
+		} else if entry.keys != nil {
+			d.place = at
+			d.decode(reflect.ValueOf(new(E)).Elem(), entry.source)
+		}
+	}
+	return named
+}
+
+var stateLine = regexp.MustCompile(`(?m)^state:.*`)
+
+// salvageState finds the state key in a config that does not parse, because the last good config is in that state.
+func salvageState(file *File) Text {
+	root, _ := parseYAML(&File{Text: stateLine.FindString(file.Text)})
+	if root.node == nil || len(root.node.Content) != 2 {
+		return ""
+	}
+	return Text(root.node.Content[1].Value)
+}

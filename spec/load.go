@@ -1,0 +1,119 @@
+package spec
+
+import (
+	"cmp"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	"gopkg.in/yaml.v3"
+)
+
+// Loader loads jobs from one view of a workspace's files. It is safe for concurrent use, and reads a file that
+// several jobs share only once, so a later view needs a new Loader.
+type Loader struct {
+	Catalog *Catalog
+	// Dir is the jobs folder, relative to the workspace root.
+	Dir string
+	// Read gives the text of a file by its path from the workspace root.
+	Read func(path string) (string, error)
+
+	files sync.Map // path → func() (*File, error)
+}
+
+func (l *Loader) read(name string) (*File, error) {
+	text, err := l.Read(name)
+	return &File{Path: name, Text: text}, err
+}
+
+func (l *Loader) shared(name string) (*File, error) {
+	name = path.Clean(name)
+	read, ok := l.files.Load(name)
+	if !ok {
+		read, _ = l.files.LoadOrStore(name, sync.OnceValues(func() (*File, error) { return l.read(name) }))
+	}
+	return read.(func() (*File, error))()
+}
+
+// JobName gives the name of the job in a file, from the file's path below the jobs folder. It reports false for
+// the config, tests, hidden files and anything that is not YAML.
+func JobName(file string) (string, bool) {
+	ending := path.Ext(file)
+	name := strings.TrimSuffix(file, ending)
+	isYAML := strings.EqualFold(ending, ".yaml") || strings.EqualFold(ending, ".yml")
+	return name, isYAML && name != configName && !strings.HasSuffix(name, ".test") && !IsHidden(path.Base(file))
+}
+
+// IsHidden reports whether a name in the jobs folder belongs to an editor, git or Kubernetes.
+func IsHidden(base string) bool { return strings.HasPrefix(base, ".") || strings.HasPrefix(base, "#") }
+
+// Job loads the job in a file, given by its path from the workspace root. If there are errors, only the job's Name,
+// ID, At and Files may be used.
+func (l *Loader) Job(config *Config, file string) (*Job, Diagnostics) {
+	own, err := l.read(file)
+	name, _ := JobName(strings.TrimPrefix(file, l.Dir+"/"))
+	job := &Job{Name: name, ID: name, At: own.Start(), Files: []*File{own}, IfEmpty: EmptySkip}
+	if err != nil {
+		return job, Diagnostics{Errorf(job.At, "file", "%v", withoutPath(err))}
+	}
+	root, problems := parseYAML(own)
+	if root.node == nil {
+		if problems == nil {
+			problems = Diagnostics{Errorf(job.At, "required", "the file is empty; a job needs at least a sink, as in sink: {type: stdout}")}
+		}
+		return job, problems
+	}
+	d := &decoder{loader: l, config: config, job: job, place: place{key: "a job"}}
+	keys, ok := d.mapping(root)
+	if !ok {
+		return job, d.problems
+	}
+	d.fill(keys.over(config.Defaults.keys), root.pos(), "a job", reflect.ValueOf(job).Elem())
+	if id, set := keys.find("id"); set {
+		job.ID, job.At = cmp.Or(job.ID, name), id.value.pos()
+	}
+	job.resolveModels(d, keys)
+	job.checkNames(d)
+	job.resolveTiming(d)
+	if config.File != nil {
+		job.Files = append(job.Files, config.File)
+	}
+	return job, append(d.problems, l.Catalog.Compile(job)...)
+}
+
+// resolveModels applies "no prompt, no model", and the default model.
+func (j *Job) resolveModels(d *decoder, own fields) {
+	prompt, asks := own.over(d.config.Defaults.keys).find("prompt")
+	switch {
+	case !asks:
+		j.Models = nil
+		misspelt := slices.ContainsFunc(d.problems, func(p Diagnostic) bool { return strings.Contains(p.Message, `mean "prompt"`) })
+		for _, name := range []string{"model", "system", "fallback"} {
+			if f, set := own.find(name); set && !misspelt {
+				d.errorf(f.at, "required", "%s has no effect without a prompt; add prompt, or remove %[1]s", name)
+			}
+		}
+	case j.Models == nil:
+		name := &yaml.Node{Kind: yaml.ScalarNode, Value: "default", Line: prompt.at.Line, Column: prompt.at.Column}
+		d.place = place{key: "model", stage: StageModel}
+		d.decode(reflect.ValueOf(&j.Models).Elem(), value{name, prompt.at.File})
+	}
+}
+
+func (j *Job) checkNames(d *decoder) {
+	taken := map[[2]string]bool{}
+	claim := func(role, name string, at Pos) {
+		if name != "" && taken[[2]string{role, name}] {
+			d.errorf(at, "duplicate-name", "the job has two %ss named %q; give this one its own name, as in name: %[2]s2", role, name)
+		}
+		taken[[2]string{role, name}] = true
+	}
+	for _, source := range j.Sources {
+		claim("source", source.Name, source.At)
+	}
+	for _, sink := range j.Sinks {
+		claim("sink", sink.Name, sink.At)
+	}
+}

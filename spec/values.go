@@ -1,0 +1,216 @@
+package spec
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+	"reflect"
+	"strconv"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// located is plain text that is interpreted once its neighbours are known.
+type located struct {
+	text string
+	at   Pos
+}
+
+func (l *located) decode(d *decoder, v value) {
+	if text, ok := d.plain(v, "text"); ok {
+		*l = located{text, v.pos()}
+	}
+}
+
+// expandable reads a string that may hold variables, and notes it for the Redactor.
+func (d *decoder) expandable(v value, secret bool) Text {
+	text, _ := d.text(v, "text")
+	if _, err := Text(text).Segments(); err != nil {
+		d.errorf(v.pos(), "variable", "%s: %v", d.key, err)
+		return ""
+	}
+	if secret || strings.Contains(text, "${") || strings.Contains(text, "://") || credentialName.MatchString(d.key) {
+		d.job.exposures = append(d.job.exposures, exposure{key: d.key, text: Text(text), secret: secret})
+	}
+	return Text(text)
+}
+
+func (t *Text) decode(d *decoder, v value)   { *t = d.expandable(v, false) }
+func (s *Secret) decode(d *decoder, v value) { s.text = d.expandable(v, true) }
+
+func (d *decoder) code(v value, source string) Code {
+	code := Code{Source: source, At: v.pos(), Stage: d.stage, HasItem: d.hasItem, Key: d.path, Indent: -1}
+	switch v.node.Style {
+	case yaml.SingleQuotedStyle, yaml.DoubleQuotedStyle:
+		code.At.Column++
+	case yaml.LiteralStyle, yaml.FoldedStyle:
+		blank := len(source) - len(strings.TrimLeft(source, "\n"))
+		first := v.file.Line(v.node.Line + 1 + blank)
+		code.Indent = len(first) - len(strings.TrimLeft(first, " "))
+		code.At.Line, code.At.Column = v.node.Line+1, code.Indent+1
+	default:
+	}
+	return code
+}
+
+func (t *Template) decode(d *decoder, v value) {
+	t.Code = d.code(v, string(d.expandable(v, false)))
+	d.addTemplate(*t)
+}
+
+func (d *decoder) addTemplate(t Template) {
+	if t.IsStatic() {
+		return
+	}
+	d.job.Code.Templates = append(d.job.Code.Templates, t)
+	if d.entry != nil {
+		d.entry.Templates = append(d.entry.Templates, t)
+	}
+}
+
+func (d *decoder) program(v value, want string) (Code, bool) {
+	source, ok := d.plain(v, want)
+	if ok && strings.TrimSpace(source) == "" {
+		d.mismatch(v, want)
+		return Code{}, false
+	}
+	return d.code(v, source), ok
+}
+
+func (e *Expr) decode(d *decoder, v value) {
+	if code, ok := d.program(v, "an expression"); ok {
+		e.Code = code
+		d.job.Code.Exprs = append(d.job.Code.Exprs, *e)
+	}
+}
+
+func (q *Query) decode(d *decoder, v value) {
+	if code, ok := d.program(v, "a jq query"); ok {
+		q.Code = code
+		d.job.Code.Queries = append(d.job.Code.Queries, *q)
+	}
+}
+
+func (doc *Document) decode(d *decoder, v value) {
+	if v.node.Kind == yaml.MappingNode {
+		var inline struct {
+			Text Template `yaml:"text" validate:"required"`
+		}
+		d.decode(reflect.ValueOf(&inline).Elem(), v)
+		doc.Template = inline.Text
+		return
+	}
+	const hint = `; for the text itself write {text: "…"}`
+	if strings.Contains(v.node.Value, "{{") || strings.Contains(v.node.Value, "\n") {
+		d.errorf(v.pos(), "type", "%s takes a template's path%s", d.key, hint)
+		return
+	}
+	file := d.file(v, hint)
+	if file == nil {
+		return
+	}
+	if strings.TrimSpace(file.Text) == "" {
+		d.errorf(v.pos(), "file", "%s: %s is empty; write the template there", d.key, file.Path)
+	}
+	doc.Template = Template{FromFile: true, Code: Code{Source: file.Text, At: file.Start(), Stage: d.stage, HasItem: d.hasItem, Key: d.path}}
+	d.addTemplate(doc.Template)
+}
+
+// file reads the file that a value names, as part of the job.
+func (d *decoder) file(v value, hint string) *File {
+	path, ok := d.plain(v, "a file's path")
+	if !ok {
+		return nil
+	}
+	file, err := d.loader.shared(path)
+	d.job.Files = append(d.job.Files, file) // even if missing: the job is to be read again when it appears
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		d.errorf(v.pos(), "file", "%s: there is no file %q (paths start at the workspace root)%s", d.key, path, hint)
+	case err != nil:
+		d.errorf(v.pos(), "file", "%s: %s: %v", d.key, path, withoutPath(err))
+	default:
+		return file
+	}
+	return nil
+}
+
+func withoutPath(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+func (f *Fallback) decode(d *decoder, v value) {
+	f.Chosen = true
+	switch {
+	case v.node.Kind == yaml.MappingNode:
+		var custom struct {
+			Template Document `yaml:"template" validate:"required"`
+		}
+		d.decode(reflect.ValueOf(&custom).Elem(), v)
+		f.Template = custom.Template.Template
+	case v.node.Value == "none":
+		f.None = true
+	case v.node.Value != "raw":
+		d.mismatch(v, "raw, none or {template: PATH}")
+	}
+}
+
+func (de *Dedupe) decode(d *decoder, v value) {
+	switch {
+	case v.node.Tag == "!!bool":
+		d.mismatch(v, "an expression for an item's key, such as item.id, or none")
+	case v.node.Value == "none":
+		de.None = true
+	default:
+		de.Key.decode(d, v)
+	}
+}
+
+func (t *Tree[L]) decode(d *decoder, v value) {
+	switch {
+	case v.node.Kind == yaml.MappingNode:
+		var branches map[string]Tree[L]
+		d.decode(reflect.ValueOf(&branches).Elem(), v)
+		object := make(map[string]any, len(branches))
+		for key, branch := range branches {
+			object[key] = branch.Root
+		}
+		t.Root = object
+	case v.node.Kind == yaml.SequenceNode:
+		var branches []Tree[L]
+		d.decode(reflect.ValueOf(&branches).Elem(), v)
+		list := make([]any, len(branches))
+		for i, branch := range branches {
+			list[i] = branch.Root
+		}
+		t.Root = list
+	case v.isNull():
+	case v.node.Tag == "!!bool":
+		t.Root = scalar[bool](d, v, "true or false")
+	default:
+		if t.Root = number(v.node); t.Root == nil {
+			var leaf L
+			d.decode(reflect.ValueOf(&leaf).Elem(), v)
+			t.Root = leaf
+		}
+	}
+}
+
+// number gives a node's value if it is a plain decimal number. A code such as 000300, or an id too long for an
+// integer, stays text, where YAML would make it octal or round it.
+func number(node *yaml.Node) any {
+	if node.Tag != "!!int" && node.Tag != "!!float" {
+		return nil
+	}
+	if whole, err := strconv.Atoi(node.Value); err == nil && strconv.Itoa(whole) == node.Value {
+		return whole
+	}
+	if fraction, err := strconv.ParseFloat(node.Value, 64); err == nil && strings.ContainsAny(node.Value, ".eE") && !math.IsInf(fraction, 0) {
+		return fraction
+	}
+	return nil
+}
