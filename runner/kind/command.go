@@ -1,0 +1,207 @@
+package kind
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"runner/runner/prompt"
+	"runner/spec"
+)
+
+// Command holds the keys of a kind that runs a program. There is no shell.
+type Command struct {
+	Run     []spec.Template          `yaml:"run" validate:"required,min=1"`
+	Env     map[string]spec.Template `yaml:"env"`
+	Workdir spec.Template            `yaml:"workdir"`
+}
+
+// Output is what a program printed. It is not masked.
+type Output struct{ Stdout, Stderr []byte }
+
+// Exec runs the command for its standard output, and stops it if that passes MaxReply.
+func (c Command) Exec(ctx context.Context, call *Call, stdin string) (Output, error) {
+	program, err := c.program(call)
+	if err != nil {
+		return Output{}, err
+	}
+	return program.Exec(ctx, call, stdin)
+}
+
+// ExecForEffect runs the command for what it does. It may print any amount, of which the head and tail are kept.
+func (c Command) ExecForEffect(ctx context.Context, call *Call, stdin string) (Output, error) {
+	program, err := c.program(call)
+	if err != nil {
+		return Output{}, err
+	}
+	var stdout, stderr headAndTail
+	err = program.run(ctx, call, stdin, &stdout, &stderr)
+	return Output{Stdout: stdout.bytes(), Stderr: stderr.bytes()}, err
+}
+
+var negativeNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-\d+(\.\d+)?$`) })
+
+func (c Command) program(call *Call) (Program, error) {
+	var p Program
+	for _, t := range c.Run {
+		arg, err := rendered(call, t, func(pieces prompt.Pieces, env spec.Env) (string, error) {
+			arg, err := pieces.Arg(env)
+			if err == nil && pieces.LeadsWithValue() && strings.HasPrefix(arg, "-") &&
+				!negativeNumber().MatchString(arg) && !slices.Contains(p.Args, "--") {
+				err = errors.New(`a value begins with "-", so it would be read as an option; put "--" before it in run`)
+			}
+			return arg, err
+		})
+		if err != nil {
+			return p, err
+		}
+		p.Args = append(p.Args, arg)
+	}
+	for name, t := range c.Env {
+		value, err := call.Text(t)
+		if err != nil {
+			return p, err
+		}
+		p.Env = append(p.Env, name+"="+value)
+	}
+	var err error
+	if !c.Workdir.IsZero() {
+		p.Dir, err = call.Path(c.Workdir)
+	}
+	return p, err
+}
+
+// Program is a command with its templates filled in.
+type Program struct {
+	Args []string
+	// Env holds NAME=value entries to add to the minimal environment.
+	Env []string
+	// Dir defaults to the workspace root.
+	Dir string
+}
+
+// Exec runs the program for its standard output, and stops it if that passes MaxReply.
+func (p Program) Exec(ctx context.Context, call *Call, stdin string) (Output, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	stdout := &wholeOutput{overflow: func() { cancel(ErrTooLarge) }}
+	var stderr headAndTail
+	err := p.run(ctx, call, stdin, stdout, &stderr)
+	if stdout.overflowed {
+		return Output{Stderr: stderr.bytes()}, fmt.Errorf("%s: the output is %w", p.Args[0], ErrTooLarge)
+	}
+	return Output{Stdout: stdout.kept, Stderr: stderr.bytes()}, err
+}
+
+func (p Program) run(ctx context.Context, call *Call, stdin string, stdout io.Writer, stderr *headAndTail) error {
+	const grace = 5 * time.Second
+	name := p.Args[0]
+	if ctx.Err() != nil {
+		return Fail(Transient, fmt.Errorf("%s was not started: %w", name, context.Cause(ctx)))
+	}
+	cmd, err := p.prepare(call)
+	if err == nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), stdout, stderr
+		err = cmd.Start()
+	}
+	if err != nil {
+		return fmt.Errorf("cannot start %s: %w", name, err)
+	}
+	group := groupOf(cmd.Process.Pid)
+	if call.Spawned != nil {
+		if err := call.Spawned(group); err != nil {
+			group.end(0)
+			_ = cmd.Wait()
+			return Fail(Unsure, fmt.Errorf("%s was stopped, since its start could not be recorded: %w", name, err))
+		}
+	}
+	ended := make(chan struct{})
+	spare := context.AfterFunc(ctx, func() {
+		group.end(grace)
+		close(ended)
+	})
+	err = cmd.Wait()
+	if !spare() {
+		<-ended
+		return Fail(Unsure, fmt.Errorf("%s was stopped: %w%s", name, context.Cause(ctx), stderr.lastWords(call)))
+	}
+	exit, exited := errors.AsType[*exec.ExitError](err)
+	switch {
+	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		return nil
+	case exited && exit.Exited():
+		return Fail(Exited, fmt.Errorf("%s: %w%s", name, err, stderr.lastWords(call)))
+	}
+	return Fail(Unsure, fmt.Errorf("%s: %w%s", name, err, stderr.lastWords(call)))
+}
+
+func (p Program) prepare(call *Call) (*exec.Cmd, error) {
+	cmd := &exec.Cmd{
+		Args:        p.Args,
+		Dir:         cmp.Or(p.Dir, call.Root),
+		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
+		WaitDelay:   time.Second, // for a background process that keeps the pipes open
+	}
+	if info, err := os.Stat(cmd.Dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("there is no folder %s", cmd.Dir)
+	}
+	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), isPrivate), []string{
+		"PWD=" + cmd.Dir,
+		"RUNNER_JOB=" + call.Job,
+		"RUNNER_SLOT=" + call.Slot.Format(time.RFC3339),
+		"RUNNER_DATE=" + call.Slot.Format(time.DateOnly),
+	}, p.Env)
+	searchPath := "/usr/local/bin:/usr/bin:/bin"
+	for _, entry := range cmd.Env {
+		if value, found := strings.CutPrefix(entry, "PATH="); found {
+			searchPath = value
+		}
+	}
+	var err error
+	cmd.Path, err = findProgram(p.Args[0], searchPath, call.Root)
+	return cmd, err
+}
+
+var inherited = []string{
+	"PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LANGUAGE", "TZ", "TMPDIR", "SSL_CERT_FILE", "SSL_CERT_DIR",
+}
+
+func isPrivate(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return !slices.Contains(inherited, name) && !strings.HasPrefix(name, "LC_") && !strings.HasPrefix(name, "XDG_")
+}
+
+// findProgram searches the command's own PATH, where exec.LookPath would search the runner's.
+func findProgram(name, searchPath, root string) (string, error) {
+	rooted := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(root, path)
+	}
+	if strings.Contains(name, "/") {
+		path, err := exec.LookPath(rooted(name))
+		if errors.Is(err, fs.ErrPermission) {
+			return "", errors.New("permission denied; make it executable with chmod +x")
+		}
+		return path, errors.Unwrap(err)
+	}
+	for _, dir := range filepath.SplitList(searchPath) {
+		if path, err := exec.LookPath(rooted(filepath.Join(dir, name))); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("it is not on the PATH; a program in the workspace is written ./%s", name)
+}
