@@ -13,7 +13,7 @@ import (
 func (c Command) Check(check *spec.Checker) {
 	for name := range c.Env {
 		if name == "" || strings.ContainsAny(name, "= \x00") {
-			check.Errorf("env."+name, "%q is not a variable's name; write env: {NAME: value}", name)
+			check.Errorf("env", "%q is not a variable's name; write env: {NAME: value}", name)
 		}
 	}
 	if len(c.Run) == 0 {
@@ -26,7 +26,7 @@ func (c Command) Check(check *spec.Checker) {
 	case len(c.Run) == 1 && strings.ContainsAny(program, " \t\n"):
 		check.Errorf("run", "run is a list of arguments, and there is no shell; write %s", asArgv(program))
 	case !c.Run[0].IsStatic():
-		check.Errorf("run.0", `the program cannot be a template; name it, and pass the value as an argument: [./tool, "{{ .date }}"]`)
+		check.Errorf("run", `the program cannot be a template; name it, and pass the value as an argument: [./tool, "{{ .date }}"]`)
 	}
 	// An interpreter may come after a wrapper, such as env, timeout or docker exec.
 	for i, arg := range c.Run {
@@ -35,8 +35,8 @@ func (c Command) Check(check *spec.Checker) {
 			continue
 		}
 		if at := language.templateInCode(c.Run[i+1:]); at >= 0 {
-			check.Errorf("run."+strconv.Itoa(i+1+at), "a value put here would be run by %s as code; pass it in "+
-				`env: {VALUE: "{{ … }}"}, or as an argument: [sh, -c, 'echo "$1"', sh, "{{ … }}"]`, arg.Source)
+			check.Errorf("run", "a value put into entry %d of run would be run by %s as code; pass it in "+
+				`env: {VALUE: "{{ … }}"}, or as an argument: [sh, -c, 'echo "$1"', sh, "{{ … }}"]`, i+at+2, arg.Source)
 		}
 	}
 }

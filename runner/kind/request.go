@@ -2,12 +2,15 @@ package kind
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/http/httpguts"
 
@@ -35,9 +38,9 @@ func (h HTTP) Check(c *spec.Checker) {
 	seen := map[string]bool{}
 	for _, name := range slices.Sorted(maps.Keys(h.Headers)) {
 		if !httpguts.ValidHeaderFieldName(name) {
-			c.Errorf("headers."+name, "%q is not a header's name; use letters, digits and -", name)
+			c.Errorf("headers", "%q is not a header's name; use letters, digits and -", name)
 		} else if seen[strings.ToLower(name)] {
-			c.Errorf("headers."+name, "the header %s is set twice; letter case does not tell headers apart", name)
+			c.Errorf("headers", "the header %s is set twice; letter case does not tell headers apart", name)
 		}
 		seen[strings.ToLower(name)] = true
 	}
@@ -104,14 +107,14 @@ func (h HTTP) Build(call *Call, defaultMethod string) (Request, error) {
 	return r, err
 }
 
+// looksLikeJSON matches a template that is an object, a list, or one action that ends in toJson or the like.
+var looksLikeJSON = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?s)^\s*(\{([^{]|\{\{).*|\[.*\]|\{\{[^}]*to\w*Json[^}]*\}\})\s*$`)
+})
+
 func (h HTTP) usualContentType() string {
-	if t, isText := h.Body.Root.(spec.Template); isText {
-		start := strings.TrimSpace(t.Source)
-		// Three braces are an object's and then an action's.
-		isAction := strings.HasPrefix(start, "{{") && !strings.HasPrefix(start, "{{{")
-		if isAction && !strings.Contains(start, "Json") || strings.IndexAny(start, "{[") != 0 {
-			return "text/plain; charset=utf-8"
-		}
+	if t, isText := h.Body.Root.(spec.Template); isText && !looksLikeJSON().MatchString(t.Source) {
+		return "text/plain; charset=utf-8"
 	}
 	return "application/json"
 }
@@ -146,7 +149,7 @@ func (h HTTP) body(call *Call, contentType string) ([]byte, error) {
 func encodeForm(data any) ([]byte, error) {
 	fields, isMapping := data.(map[string]any)
 	if !isMapping {
-		return nil, fmt.Errorf("body: a form is a mapping of names to values")
+		return nil, errors.New("body: a form is a mapping of names to values")
 	}
 	form := url.Values{}
 	for name, field := range fields {

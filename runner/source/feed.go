@@ -1,0 +1,158 @@
+package source
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// feed reads RSS, Atom and JSON feeds, from the web or from files.
+type feed struct {
+	URL []spec.Template `yaml:"url" validate:"required,min=1"`
+}
+
+func (f *feed) Check(c *spec.Checker) {
+	listed := map[string]bool{}
+	for i, t := range f.URL {
+		switch {
+		case isBlank(t.Source):
+			c.Errorf("url", "entry %d of url is empty; write a feed's address, or a file's path", i+1)
+		case listed[t.Source]:
+			c.Errorf("url", "entry %d of url is listed twice", i+1)
+		case strings.Contains(t.Source, ":/") || strings.HasPrefix(t.Source, "www."):
+			kind.CheckURL(c, "url", t)
+		}
+		listed[t.Source] = true
+	}
+}
+
+func (*feed) Traits() kind.SourceTraits { return kind.SourceTraits{Stream: true} }
+
+func (f *feed) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) {
+	const atOnce = 64
+	batches := make([]kind.Batch, len(f.URL))
+	var group errgroup.Group
+	group.SetLimit(atOnce)
+	for i, t := range f.URL {
+		group.Go(func() error {
+			batches[i] = readFeed(ctx, call, t)
+			return nil
+		})
+	}
+	_ = group.Wait() // each failure is in its batch
+	if err := allFailed(batches); err != nil {
+		return kind.Fetched{}, err
+	}
+	entries := []any{}
+	var text strings.Builder
+	for _, batch := range batches {
+		own, _ := batch.Data.([]any)
+		entries = append(entries, own...)
+		for _, item := range batch.Items {
+			fmt.Fprintf(&text, "%s\n%s\n%s\n\n", item["title"], item["link"], item["text"])
+		}
+	}
+	return kind.Fetched{Data: entries, Text: strings.TrimSpace(text.String()), Batches: batches}, nil
+}
+
+// allFailed gives an error if no feed answered. It is worth a retry if any of the failures is.
+func allFailed(batches []kind.Batch) error {
+	const mostNamed = 5
+	var all kind.Error
+	var causes []string
+	for _, batch := range batches {
+		if batch.Err == nil || len(batches) == 1 {
+			return batch.Err
+		}
+		if class, pause := kind.Classify(batch.Err); class != kind.Permanent {
+			all.Class, all.RetryAfter = kind.Transient, max(all.RetryAfter, pause)
+		}
+		causes = append(causes, batch.Err.Error())
+	}
+	if len(causes) > mostNamed {
+		causes = append(causes[:mostNamed], "…")
+	}
+	all.Err = fmt.Errorf("all %d feeds failed: %s", len(batches), strings.Join(causes, "; "))
+	return &all
+}
+
+func readFeed(ctx context.Context, call *kind.Call, t spec.Template) kind.Batch {
+	batch := kind.Batch{Origin: t.Source, Label: t.Key}
+	place, err := call.Text(t)
+	switch {
+	case err != nil:
+		batch.Err = err
+	case strings.Contains(place, "://"):
+		batch.Err = downloadFeed(ctx, call, t, &batch)
+	default:
+		batch.Err = openFeed(call, t, &batch)
+	}
+	batch.Items = kind.Items(batch.Data, call.Slot.Location())
+	return batch
+}
+
+func openFeed(call *kind.Call, t spec.Template, batch *kind.Batch) error {
+	// The path is shown as the job spells it, since it may be a private address that lacks its scheme.
+	name, _, _ := strings.Cut(t.Source, "?")
+	batch.Label = name[strings.LastIndexByte(name, '@')+1:]
+	path, err := call.Path(t)
+	if err != nil {
+		return err
+	}
+	document, err := readFile(path)
+	if err != nil {
+		return fmt.Errorf("%s: %w (a url without https:// is a local file)", batch.Label, err)
+	}
+	if batch.Data, err = parseFeed(document, "", nil, batch.Label); err != nil {
+		return fmt.Errorf("%s: %w", batch.Label, err)
+	}
+	return nil
+}
+
+func downloadFeed(ctx context.Context, call *kind.Call, t spec.Template, batch *kind.Batch) error {
+	address, err := call.URL(t)
+	if err != nil {
+		return err
+	}
+	batch.Label = address.Host
+	header := http.Header{"Accept": {"application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"}}
+	sum := sha256.Sum256([]byte(address.String()))
+	hash := hex.EncodeToString(sum[:16])
+	known := call.Validators[batch.Origin]
+	conditional := known.Address == hash && known.ETag+known.LastModified != ""
+	if conditional && known.ETag != "" {
+		header.Set("If-None-Match", known.ETag)
+	}
+	if conditional && known.LastModified != "" {
+		header.Set("If-Modified-Since", known.LastModified)
+	}
+	reply, err := kind.Do(ctx, kind.Request{Method: http.MethodGet, URL: address, Header: header, Follow: true})
+	switch {
+	case err != nil:
+		return err
+	case reply.Status == http.StatusNotModified && conditional:
+		batch.Unchanged, batch.Validator = true, known
+		return nil
+	case !reply.OK():
+		reply.Body = nil // a site's error page says nothing useful, and often repeats the address
+		return call.StatusError(reply)
+	}
+	base := &url.URL{Scheme: reply.URL.Scheme, Host: reply.URL.Host, Path: reply.URL.Path}
+	if strings.Contains(t.Source, "${") && call.Redactor.Mask(base.Path) != base.Path {
+		base.Path = "/"
+	}
+	if batch.Data, err = parseFeed(reply.Body, reply.Header.Get("Content-Type"), base, batch.Label); err != nil {
+		return fmt.Errorf("%s: %w", batch.Label, err)
+	}
+	batch.Validator = kind.Validator{Address: hash, ETag: reply.Header.Get("ETag"), LastModified: reply.Header.Get("Last-Modified")}
+	return nil
+}

@@ -1,0 +1,21 @@
+// Package source holds the kinds of source, one a file, and the formats that they read.
+package source
+
+import (
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// Kinds lists every type of source.
+var Kinds = spec.Kinds{
+	"command": func() spec.Kind { return &command{} },
+	"feed":    func() spec.Kind { return &feed{} },
+	"file":    func() spec.Kind { return &file{} },
+	"git":     func() spec.Kind { return &git{} },
+	"http":    func() spec.Kind { return &api{} },
+}
+
+// fromOnePlace is the result of a source that reads one place.
+func fromOnePlace(label, text string, data any, items []kind.Item) kind.Fetched {
+	return kind.Fetched{Data: data, Text: text, Batches: []kind.Batch{{Label: label, Data: data, Items: items}}}
+}
