@@ -1,0 +1,145 @@
+package fake
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Security is a robot's settings. What is empty is not demanded.
+type Security struct{ Secret, Keyword string }
+
+const largestRobotRequest = 20000
+
+func errcode(code int, text string) *sinkAnswer {
+	quoted, _ := json.Marshal(text)
+	return &sinkAnswer{http.StatusOK, fmt.Sprintf(`{"errcode":%d,"errmsg":%s}`, code, quoted)}
+}
+
+func postsJSON(r *http.Request) bool {
+	return r.Method == http.MethodPost && strings.HasPrefix(r.Header.Get("Content-Type"), "application/json")
+}
+
+// DingTalk starts a custom robot.
+func DingTalk(t testing.TB, security Security) *Sink {
+	t.Helper()
+	return startSink(t, "/robot/send?access_token=", sinkService{security.readDingTalk, errcode})
+}
+
+func (s Security) readDingTalk(r *http.Request, body []byte) (Message, *sinkAnswer) {
+	var sent struct {
+		Msgtype  string
+		Text     struct{ Content string }
+		Markdown struct{ Title, Text string }
+	}
+	err := json.Unmarshal(body, &sent)
+	m := Message{Title: sent.Markdown.Title, Text: sent.Markdown.Text}
+	if sent.Msgtype == "text" {
+		m = Message{Text: sent.Text.Content}
+	}
+	query := r.URL.Query()
+	switch {
+	case r.URL.Path != "/robot/send" || query.Get("access_token") != sinkToken:
+		return m, errcode(300005, "token is not exist")
+	case !postsJSON(r):
+		return m, errcode(43004, "无效的HTTP HEADER Content-Type")
+	case len(body) > largestRobotRequest:
+		return m, errcode(460101, "message too long, exceed 20000 bytes")
+	case err != nil:
+		return m, errcode(40035, "缺少参数 json")
+	case s.Secret != "" && !isFresh(query.Get("timestamp"), time.Millisecond, time.Hour):
+		return m, errcode(310000, "invalid timestamp")
+	case s.Secret != "" && query.Get("sign") != hmacBase64(s.Secret, query.Get("timestamp")+"\n"+s.Secret):
+		return m, errcode(310000, "sign not match")
+	case sent.Msgtype != "text" && sent.Msgtype != "markdown":
+		return m, errcode(400105, "不支持的消息类型")
+	case m.Text == "" || sent.Msgtype == "markdown" && m.Title == "":
+		return m, errcode(40035, "缺少参数 title 或 text")
+	case !strings.Contains(m.Title+"\n"+m.Text, s.Keyword):
+		return m, errcode(310000, "keywords not in content")
+	}
+	return m, nil
+}
+
+// WeCom starts a group robot.
+func WeCom(t testing.TB) *Sink {
+	t.Helper()
+	return startSink(t, "/cgi-bin/webhook/send?key=", sinkService{readWeCom, errcode})
+}
+
+func readWeCom(r *http.Request, body []byte) (Message, *sinkAnswer) {
+	var sent struct {
+		Msgtype        string
+		Text, Markdown struct{ Content string }
+		V2             struct{ Content string } `json:"markdown_v2"`
+	}
+	err := json.Unmarshal(body, &sent)
+	contents := map[string]string{"text": sent.Text.Content, "markdown": sent.Markdown.Content, "markdown_v2": sent.V2.Content}
+	m, largest := Message{Text: contents[sent.Msgtype]}, 4096
+	if sent.Msgtype == "text" {
+		largest = 2048
+	}
+	switch {
+	case r.URL.Path != "/cgi-bin/webhook/send" || r.URL.Query().Get("key") != sinkToken:
+		return m, errcode(93000, "invalid webhook url")
+	case !postsJSON(r) || err != nil || m.Text == "":
+		return m, errcode(40058, "invalid Request Parameter")
+	case len(m.Text) > largest:
+		return m, errcode(40058, fmt.Sprintf("%s.content exceed max length %d. invalid Request Parameter", sent.Msgtype, largest))
+	}
+	return m, nil
+}
+
+const feishuPath = "/open-apis/bot/v2/hook/"
+
+// Feishu starts a custom bot.
+func Feishu(t testing.TB, security Security) *Sink {
+	t.Helper()
+	return startSink(t, feishuPath, sinkService{security.readFeishu, feishuCode})
+}
+
+func feishuCode(code int, text string) *sinkAnswer {
+	if code == 0 {
+		return &sinkAnswer{http.StatusOK, `{"StatusCode":0,"StatusMessage":"success","code":0,"data":{},"msg":"success"}`}
+	}
+	quoted, _ := json.Marshal(text)
+	return &sinkAnswer{http.StatusOK, fmt.Sprintf(`{"code":%d,"data":{},"msg":%s}`, code, quoted)}
+}
+
+func (s Security) readFeishu(r *http.Request, body []byte) (Message, *sinkAnswer) {
+	const mostTables = 4
+	var sent struct {
+		Timestamp, Sign string
+		Type            string `json:"msg_type"`
+		Content         struct{ Text string }
+		Card            struct {
+			Schema string
+			Header struct{ Title struct{ Content string } }
+			Body   struct{ Elements []struct{ Content string } }
+		}
+	}
+	err := json.Unmarshal(body, &sent)
+	m := Message{Title: sent.Card.Header.Title.Content, Text: sent.Content.Text}
+	for _, element := range sent.Card.Body.Elements {
+		m.Text += element.Content
+	}
+	isCard := sent.Type == "interactive"
+	switch {
+	case r.URL.Path != feishuPath+sinkToken:
+		return m, feishuCode(19001, "param invalid: incoming webhook access token invalid")
+	case !postsJSON(r) || err != nil || len(body) > largestRobotRequest || m.Text == "" || !isCard && sent.Type != "text":
+		return m, &sinkAnswer{http.StatusBadRequest, feishuCode(9499, "Bad Request").body}
+	case s.Secret != "" && (!isFresh(sent.Timestamp, time.Second, time.Hour) || sent.Sign != hmacBase64(sent.Timestamp+"\n"+s.Secret, "")):
+		return m, feishuCode(19021, "sign match fail or timestamp is not within one hour from current time")
+	case !strings.Contains(m.Title+"\n"+m.Text, s.Keyword):
+		return m, feishuCode(19024, "Key Words Not Found")
+	case isCard && sent.Card.Schema != "2.0":
+		return m, feishuCode(11246, "Failed to create card content")
+	case isCard && strings.Count(m.Text, "\n| ---") > mostTables:
+		return m, feishuCode(11246, "Failed to create card content, ext=ErrCode: 11310; ErrMsg: card table number over limit")
+	}
+	return m, nil
+}

@@ -1,0 +1,50 @@
+package fake
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"time"
+)
+
+// SinkFault is a way for a request to go wrong. The zero value is none.
+type SinkFault struct {
+	// Code is an error code in the service's own kind of body.
+	Code int
+	// Status is the HTTP status, 200 by default. Without a Code, Body is the whole reply.
+	Status int
+	// Body is the reply, or the text that goes with Code.
+	Body       string
+	RetryAfter time.Duration
+	// Echo adds the request's address, headers and body, with their credentials, to Body.
+	Echo bool
+	// Hang never answers, and Drop closes the connection. Unless another field refuses the message, it is accepted.
+	Hang, Drop bool
+}
+
+// Script sets what happens to the next requests, one fault for each.
+func (s *Sink) Script(faults ...SinkFault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.script = append(s.script, faults...)
+}
+
+// Always sets what happens to every request after the script. The zero fault mends the service.
+func (s *Sink) Always(fault SinkFault) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.standing = fault
+}
+
+func (f SinkFault) refuses() bool { return f.Code != 0 || f.Status != 0 || f.Body != "" || f.Echo }
+
+func (s *Sink) scripted(f SinkFault, r *http.Request, body []byte) *sinkAnswer {
+	text := f.Body
+	if f.Echo {
+		text += fmt.Sprintf(" http://%s%s %s %s %v", r.Host, r.RequestURI, r.Header.Get("Authorization"), body, r.Header)
+	}
+	if f.Code != 0 {
+		text = s.service.coded(f.Code, cmp.Or(text, "refused")).body
+	}
+	return &sinkAnswer{cmp.Or(f.Status, http.StatusOK), text}
+}

@@ -1,0 +1,81 @@
+package sink
+
+import (
+	"context"
+	"net/url"
+	"strconv"
+	"time"
+
+	"runner/runner/kind"
+	"runner/runner/markdown"
+)
+
+type dingTalk struct {
+	Guarded `yaml:",inline"`
+}
+
+// dingTalkBody has no "at", without which DingTalk pings nobody.
+type dingTalkBody struct {
+	Type     string `json:"msgtype"`
+	Markdown struct {
+		Title string `json:"title"`
+		Text  string `json:"text"`
+	} `json:"markdown"`
+}
+
+func (*dingTalk) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
+	const largestRequest = 20000
+	dialect := markdown.Common()
+	dialect.Strike, dialect.Code, dialect.Fence, dialect.Rule = markdown.Pair{}, markdown.Pair{}, nil, ""
+	return chatParts(m, dialect, markdown.Limit{Max: largestRequest - envelope, Size: markdown.JSONBytes})
+}
+
+func (d *dingTalk) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	p, err := d.prepare(call, part)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	if p.secret != "" {
+		call.Redactor.Add(signDingTalk(p.address, p.secret, time.Now()))
+	}
+	body := dingTalkBody{Type: "markdown"}
+	body.Markdown.Title, body.Markdown.Text = part.Title, p.text
+	reply, err := postJSON(ctx, p.address, body)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	return kind.Receipt{}, codedReplies{"DingTalk", "errcode", "errmsg", explainDingTalk}.judge(call, reply)
+}
+
+// signDingTalk signs the address, and returns the signature: for an hour it is as good as the secret.
+func signDingTalk(address *url.URL, secret string, now time.Time) string {
+	timestamp := strconv.FormatInt(now.UnixMilli(), 10)
+	sign := signature([]byte(secret), []byte(timestamp+"\n"+secret))
+	query := address.Query()
+	query.Set("timestamp", timestamp)
+	query.Set("sign", sign)
+	address.RawQuery = query.Encode()
+	return sign
+}
+
+func explainDingTalk(code int) meaning {
+	switch code {
+	case -1:
+		return meaning{advice: busy, transient: true}
+	case 410100, 130101:
+		return meaning{advice: tooFast + ", and is blocked for 10 minutes", transient: true, pause: 10 * time.Minute}
+	case 310000:
+		return meaning{advice: "compare keyword, secret, this host's clock and its IP address with the robot's security settings"}
+	case 400101, 300001, 300005, 400106:
+		return meaning{advice: wrongURL}
+	case 400102:
+		return meaning{advice: "turn the robot on in the group's settings"}
+	case 400013:
+		return meaning{advice: "the group is gone, so set url to another group's robot"}
+	case 430101, 430102, 430103, 430104:
+		return meaning{advice: "moderation objects to a link or to the text, so filter that item out"}
+	case 90030:
+		return meaning{advice: "the organisation's webhook allowance is used up"}
+	}
+	return meaning{}
+}

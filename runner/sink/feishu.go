@@ -1,0 +1,111 @@
+package sink
+
+import (
+	"context"
+	"errors"
+	"html"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"runner/runner/kind"
+	"runner/runner/markdown"
+)
+
+type feishu struct {
+	Guarded `yaml:",inline"`
+}
+
+type feishuBody struct {
+	Timestamp string     `json:"timestamp,omitempty"`
+	Sign      string     `json:"sign,omitempty"`
+	Type      string     `json:"msg_type"`
+	Card      feishuCard `json:"card,omitzero"`
+	Content   struct {
+		Text string `json:"text"`
+	} `json:"content,omitzero"`
+}
+
+type feishuCard struct {
+	Schema string `json:"schema"`
+	Header struct {
+		Title feishuElement `json:"title"`
+	} `json:"header,omitzero"`
+	Body struct {
+		Elements []feishuElement `json:"elements"`
+	} `json:"body"`
+}
+
+type feishuElement struct {
+	Tag     string `json:"tag"`
+	Content string `json:"content"`
+}
+
+const feishuCardRejected = 11246
+
+// Split makes the title the card's header, or a heading if a header would cut it.
+func (*feishu) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
+	const largestRequest = 20000
+	dialect := markdown.Common()
+	dialect.Tables, dialect.Escape, dialect.Defuse = 3, markdown.Entities, defuseTags
+	if utf8.RuneCountInString(m.Title) <= longestTitle && strings.TrimSpace(m.Text) != "" {
+		m = kind.Message{Subject: m.Title, Text: m.Text}
+	} else {
+		m.Subject = ""
+	}
+	return chatParts(m, dialect, markdown.Limit{Max: largestRequest - envelope, Size: markdown.JSONBytes})
+}
+
+func (f *feishu) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	p, err := f.prepare(call, part)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	card := feishuBody{Type: "interactive", Card: feishuCard{Schema: "2.0"}}
+	card.Card.Body.Elements = []feishuElement{{"markdown", p.text}}
+	if part.Title != "" {
+		card.Card.Header.Title = feishuElement{"plain_text", part.Title}
+	}
+	err = postFeishu(ctx, call, p, card)
+	// Feishu's rules for cards are not all published, and a rejected card is certain not to have been shown.
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.code == feishuCardRejected {
+		plain := feishuBody{Type: "text"}
+		plain.Content.Text = defuseTags(strings.TrimSpace(part.Title + "\n\n" + html.UnescapeString(p.text)))
+		err = postFeishu(ctx, call, p, plain)
+	}
+	return kind.Receipt{}, err
+}
+
+func postFeishu(ctx context.Context, call *kind.Call, p posting, body feishuBody) error {
+	if p.secret != "" {
+		body.Timestamp, body.Sign = signFeishu(p.secret, time.Now())
+		call.Redactor.Add(body.Sign)
+	}
+	reply, err := postJSON(ctx, p.address, body)
+	if err != nil {
+		return err
+	}
+	return codedReplies{"Feishu", "code", "msg", explainFeishu}.judge(call, reply)
+}
+
+func signFeishu(secret string, now time.Time) (timestamp, sign string) {
+	timestamp = strconv.FormatInt(now.Unix(), 10)
+	return timestamp, signature([]byte(timestamp + "\n" + secret))
+}
+
+func explainFeishu(code int) meaning {
+	switch code {
+	case 11232:
+		return meaning{advice: "Feishu is busiest on the hour and half hour, which jitter avoids", transient: true, pause: 10 * time.Second}
+	case 19001:
+		return meaning{advice: wrongURL}
+	case 19021:
+		return meaning{advice: "set secret to the bot's signing key, and check this host's clock"}
+	case 19022:
+		return meaning{advice: "add this host's IP address to the bot's allow list"}
+	case 19024:
+		return meaning{advice: "set keyword to one of the bot's keywords"}
+	}
+	return meaning{}
+}

@@ -1,0 +1,134 @@
+package sink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+type file struct {
+	whole
+	Path  spec.Template `yaml:"path" validate:"required"`
+	Write writeMode     `yaml:"write" validate:"oneof=new replace append"`
+}
+
+// writeMode says what happens to a file that exists. By default it is kept.
+type writeMode string
+
+const (
+	replaceMode writeMode = "replace"
+	appendMode  writeMode = "append"
+)
+
+func (f *file) Check(c *spec.Checker) {
+	if strings.HasSuffix(f.Path.Source, "/") {
+		c.Errorf("path", "path names a folder; add a file's name, such as {{ .date }}.md")
+	}
+}
+
+func (f *file) Traits() kind.SinkTraits {
+	return kind.SinkTraits{Repeatable: f.Write != appendMode, Acts: f.Write == replaceMode}
+}
+
+func (f *file) Send(_ context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	path, err := call.Path(f.Path)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	written, err := f.write(path, part.Text)
+	if err == nil {
+		return kind.Receipt{Ref: written}, nil
+	}
+	err = fmt.Errorf("cannot write %s: %w", path, err)
+	if class, _ := kind.Classify(err); class == kind.Permanent && mayPass(err) {
+		err = kind.Fail(kind.Transient, err)
+	}
+	return kind.Receipt{}, err
+}
+
+func mayPass(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EIO || errno.Temporary()
+}
+
+func (f *file) write(path, text string) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", errors.New("it is a folder or a device; path must name a file")
+	}
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return "", err
+	}
+	switch f.Write {
+	case appendMode:
+		return path, appendTo(path, text)
+	case replaceMode:
+		return path, replace(path, text)
+	}
+	return addFile(path, text)
+}
+
+// addFile takes the first of a.md, a-2.md, a-3.md… that is free or already holds the text.
+func addFile(path, text string) (string, error) {
+	draft, err := writeBeside(path, text, nil)
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(draft)
+	ending := filepath.Ext(strings.TrimLeft(filepath.Base(path), "."))
+	for name, number := path, 2; ; number++ {
+		// Unlike a rename, a link fails if another run has just taken the name.
+		err := os.Link(draft, name)
+		if err == nil || holds(name, text) {
+			return name, syncFolder(filepath.Dir(path))
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return "", err
+		}
+		name = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(path, ending), number, ending)
+	}
+}
+
+func holds(path, text string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(text)) {
+		return false
+	}
+	content, err := os.ReadFile(path)
+	return err == nil && string(content) == text
+}
+
+// replace keeps the file's permissions, and a symbolic link to it.
+func replace(path, text string) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, _ := os.Stat(path)
+	draft, err := writeBeside(path, text, old)
+	if err != nil {
+		return err
+	}
+	if err := os.Rename(draft, path); err != nil {
+		return errors.Join(err, os.Remove(draft))
+	}
+	return syncFolder(filepath.Dir(path))
+}
+
+func appendTo(path, text string) error {
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, fileMode)
+	if err != nil {
+		return err
+	}
+	written, err := out.WriteString(text)
+	err = errors.Join(err, out.Sync(), out.Close(), syncFolder(filepath.Dir(path)))
+	if err != nil && written > 0 {
+		return kind.Fail(kind.Unsure, err)
+	}
+	return err
+}

@@ -1,0 +1,71 @@
+package sink
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"runner/runner/kind"
+)
+
+// codedReplies describes a service that answers with a numeric code, of which 0 is success, at any HTTP status.
+type codedReplies struct {
+	service, codeField, textField string
+	explain                       func(code int) meaning
+}
+
+// meaning is what a code says. The zero value is a code that is not known.
+type meaning struct {
+	advice string
+	// transient says that a later attempt may succeed, after pause if that is set.
+	transient bool
+	pause     time.Duration
+}
+
+const (
+	wrongURL = "copy the robot's webhook address into url again"
+	tooFast  = "the robot is sending too fast"
+	busy     = "the service is busy"
+)
+
+// refusal is a reply with a code other than 0.
+type refusal struct {
+	code int
+	text string
+}
+
+func (r *refusal) Error() string { return r.text }
+
+// judge returns nil only if the reply's body says that the message was accepted.
+func (c codedReplies) judge(call *kind.Call, reply *kind.Response) error {
+	var fields map[string]json.RawMessage
+	var code *int
+	if json.Unmarshal(reply.Body, &fields) != nil || json.Unmarshal(fields[c.codeField], &code) != nil || code == nil {
+		if !reply.OK() {
+			return statusError(call, reply)
+		}
+		return kind.Fail(kind.Unsure, fmt.Errorf("%s answered %d without %s's %s, so the message may not have arrived; check url. The reply: %s",
+			reply.URL.Host, reply.Status, c.service, c.codeField, cmp.Or(call.Excerpt(reply.Body), "empty")))
+	}
+	if *code == 0 && reply.OK() {
+		return nil
+	}
+	if *code == 0 {
+		return kind.Fail(kind.Unsure, call.StatusError(reply))
+	}
+	var said string
+	if json.Unmarshal(fields[c.textField], &said) != nil {
+		said = string(reply.Body)
+	}
+	err := &refusal{*code, fmt.Sprintf("%s refused the message with %s %d: %s", c.service, c.codeField, *code, call.Excerpt([]byte(said)))}
+	known := c.explain(*code)
+	if known.advice == "" {
+		return &kind.Error{Class: reply.Class(), RetryAfter: reply.RetryAfter(), Err: err}
+	}
+	err.text += "; " + known.advice
+	if known.transient {
+		return kind.Throttled(max(known.pause, reply.RetryAfter()), err)
+	}
+	return err
+}

@@ -1,0 +1,30 @@
+package sink
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// signature is the base64 HMAC-SHA256 that every signing service uses, each with its own key and message.
+func signature(key []byte, message ...[]byte) string {
+	mac := hmac.New(sha256.New, key)
+	for _, piece := range message {
+		mac.Write(piece)
+	}
+	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}
+
+// reveal resolves a sink's secret key. It is empty if the sink is not to sign.
+func reveal(call *kind.Call, secret spec.Secret) (string, error) {
+	text, err := call.Env.Secret(secret)
+	if err != nil {
+		return "", fmt.Errorf("secret: %w", err)
+	}
+	return strings.TrimSpace(text), nil
+}

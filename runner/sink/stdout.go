@@ -1,0 +1,28 @@
+package sink
+
+import (
+	"context"
+	"fmt"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+type stdout struct{ whole }
+
+func (*stdout) Check(*spec.Checker) {}
+
+func (*stdout) Traits() kind.SinkTraits { return kind.SinkTraits{} }
+
+// Send writes once, so that the messages of concurrent runs do not interleave.
+func (*stdout) Send(_ context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	written, err := call.Stdout.Write([]byte(endLine(part.Text)))
+	if err == nil {
+		return kind.Receipt{}, nil
+	}
+	class := kind.Transient
+	if written > 0 {
+		class = kind.Unsure
+	}
+	return kind.Receipt{}, kind.Fail(class, fmt.Errorf("cannot print the message: %w", err))
+}

@@ -1,0 +1,96 @@
+package sink
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// webhook follows the Standard Webhooks specification.
+type webhook struct {
+	kind.HTTP `yaml:",inline"`
+	Secret    spec.Secret `yaml:"secret"`
+}
+
+type webhookBody struct {
+	ID    string `json:"id"`
+	Job   string `json:"job"`
+	Slot  string `json:"slot"`
+	Title string `json:"title"`
+	Text  string `json:"text"`
+}
+
+func (w *webhook) Check(c *spec.Checker) {
+	w.HTTP.Check(c)
+	for name := range w.Headers {
+		switch strings.ToLower(name) {
+		case "webhook-id", "webhook-timestamp", "webhook-signature":
+			c.Errorf("headers."+name, "the sink sets the header %s itself; remove it", name)
+		}
+	}
+}
+
+// Traits says that a repeat is harmless, since the receiver can tell it by its webhook-id.
+func (*webhook) Traits() kind.SinkTraits { return kind.SinkTraits{Repeatable: true} }
+
+func (*webhook) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
+	return []kind.Part{{Title: m.Subject, Text: m.Text}}, nil
+}
+
+func (w *webhook) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	request, err := w.request(call, part, time.Now())
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	reply, err := kind.Do(ctx, request)
+	if err == nil && !reply.OK() {
+		err = statusError(call, reply)
+	}
+	return kind.Receipt{}, err
+}
+
+func (w *webhook) request(call *kind.Call, part kind.Part, now time.Time) (kind.Request, error) {
+	r, err := w.Build(call, http.MethodPost)
+	if err != nil {
+		return r, err
+	}
+	if w.Body.IsZero() {
+		r.Body, err = kind.EncodeJSON(webhookBody{part.ID, call.Job, call.Slot.Format(time.RFC3339), part.Title, part.Text})
+		if err != nil {
+			return r, err
+		}
+		if r.Header.Get("Content-Type") == "" {
+			r.Header.Set("Content-Type", "application/json")
+		}
+	}
+	timestamp := strconv.FormatInt(now.Unix(), 10)
+	r.Header.Set("Webhook-Id", part.ID)
+	r.Header.Set("Webhook-Timestamp", timestamp)
+	secret, err := reveal(call, w.Secret)
+	if secret == "" {
+		return r, err
+	}
+	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))
+	if err != nil || len(key) == 0 {
+		return r, errors.New("secret: it must be whsec_ and then base64; make one with: echo whsec_$(openssl rand -base64 32)")
+	}
+	r.Header.Set("Webhook-Signature", "v1,"+signature(key, []byte(part.ID+"."+timestamp+"."), r.Body))
+	return r, nil
+}
+
+// statusError describes a failing status, with the cure for a redirect.
+func statusError(call *kind.Call, reply *kind.Response) error {
+	err := call.StatusError(reply)
+	if reply.Status/100 == 3 {
+		return fmt.Errorf("%w; a send follows no redirect, so set url to the final address", err)
+	}
+	return err
+}
