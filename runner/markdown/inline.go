@@ -19,7 +19,7 @@ func (d *Dialect) pair(s style) Pair {
 
 // inline renders one line, with every style closed at its end.
 func (d *Dialect) inline(spans []span) string {
-	w := styleWriter{Dialect: d, out: make([]byte, 0, 256)}
+	w := styleWriter{Dialect: d, out: make([]byte, 0, weight(spans...)+4*len(spans))}
 	for _, s := range spans {
 		// Emphasis does not work with a space just inside it, so spaces wait until it is closed.
 		text := strings.TrimLeftFunc(s.text, unicode.IsSpace)

@@ -36,7 +36,10 @@ var messageParser = sync.OnceValue(func() parser.Parser {
 			util.Prioritized(parser.NewEmphasisParser(parser.WithParseDelimiterFunc(parseDelimiter)), 500),
 			util.Prioritized[parser.InlineParser](strikeParser{}, 600),
 		),
-		parser.WithParagraphTransformers(util.Prioritized(parser.LinkReferenceParagraphTransformer, 100)),
+		parser.WithParagraphTransformers(
+			util.Prioritized(parser.LinkReferenceParagraphTransformer, 100),
+			util.Prioritized[parser.ParagraphTransformer](sparseTables{}, 150),
+		),
 		parser.WithExtensions(extension.NewTableParser()),
 	)
 })
@@ -99,4 +102,26 @@ func (s shallow) Open(parent ast.Node, in text.Reader, pc parser.Context) (ast.N
 		return nil, parser.NoChildren
 	}
 	return s.BlockParser.Open(parent, in, pc)
+}
+
+// sparseTables keeps a table as text if it would have far more cells than bytes. goldmark pads every short row to
+// the header's width, which takes quadratic memory.
+type sparseTables struct{}
+
+func (sparseTables) Transform(node *ast.Paragraph, in text.Reader, _ parser.Context) {
+	const spareCells = 100
+	lines, columns, length := node.Source(), 0, 0
+	for _, at := range lines {
+		line := in.Source()[at.Start:at.Stop]
+		if len(bytes.Trim(line, "|-: \t\n")) == 0 {
+			columns = max(columns, bytes.Count(line, []byte("|")))
+		}
+		length += len(line)
+	}
+	if columns*len(lines) > length+spareCells {
+		// Later transformers are not shown a paragraph that has been replaced.
+		plain := ast.NewParagraph()
+		plain.SetSource(lines)
+		node.Parent().ReplaceChild(node, plain)
+	}
 }

@@ -90,3 +90,10 @@ func TestDeepNestingKeepsItsText(t *testing.T) {
 		}
 	}
 }
+
+func TestSparseTableStaysText(t *testing.T) {
+	message := strings.Repeat("a|", 500) + "\n" + strings.Repeat("-|", 500) + "\n" + strings.Repeat("b\n", 500)
+	if got := render(Parse(message), Dialect{}); got != strings.TrimSpace(message) {
+		t.Errorf("got %d bytes from %d", len(got), len(message))
+	}
+}

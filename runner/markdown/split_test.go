@@ -137,6 +137,7 @@ func BenchmarkMegabyte(b *testing.B) {
 		"paragraph": "A sentence with **bold** text that goes on. ",
 		"unbroken":  "文",
 		"table":     "| some name | a longer value |\n",
+		"pipes":     "| `a\\|b` | a longer value |\n",
 		"brackets":  "[a](",
 		"stars":     "*a _b ",
 		"quotes":    ">",
@@ -148,7 +149,7 @@ func BenchmarkMegabyte(b *testing.B) {
 	} {
 		message := strings.Repeat(unit, 1<<20/len(unit))
 		switch name {
-		case "table":
+		case "table", "pipes":
 			message = "a|b\n-|-\n" + message
 		case "nested":
 			message = message[:1<<19] + strings.Repeat("a** ", 1<<17)

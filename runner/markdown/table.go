@@ -1,6 +1,9 @@
 package markdown
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (l *layout) table(b block) {
 	if l.Tables == 0 || len(b.rows) == 1 || !l.grid(b) {
@@ -45,8 +48,10 @@ func (l *layout) records(b block) {
 	if len(rows) == 0 || length > longestRepeatedHeader {
 		names, rows = nil, b.rows
 	}
+	var record []span
+	l.lines = slices.Grow(l.lines, len(rows))
 	for i, cells := range rows {
-		record := make([]span, 0, 4*len(cells))
+		record = record[:0]
 		for column, cell := range cells {
 			var emphasis style
 			if column == 0 {

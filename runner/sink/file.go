@@ -81,7 +81,7 @@ func addFile(path, text string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(draft)
+	defer func() { _ = os.Remove(draft) }()
 	ending := filepath.Ext(strings.TrimLeft(filepath.Base(path), "."))
 	for name, number := path, 2; ; number++ {
 		// Unlike a rename, a link fails if another run has just taken the name.
