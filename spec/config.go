@@ -83,7 +83,8 @@ func (c *Config) check(d *decoder) {
 	}
 	var defaults Job
 	d.place = place{}
-	d.fill(c.Defaults.keys, Pos{}, "defaults", reflect.ValueOf(&defaults).Elem())
+	// Each job finds these mistakes again, and only the same words are reported once.
+	d.fill(c.Defaults.keys, Pos{}, "a job", reflect.ValueOf(&defaults).Elem())
 	defaults.zone(d)
 }
 

@@ -206,6 +206,10 @@ func (d *decoder) merged(v value, depth int) (fields, bool) {
 			d.errorf(v.pos(), "type", `a key must be text; if this is a template, put it in quotes, as in "{{.date}}"`)
 		case key.node.Tag == "!!merge":
 			for _, base := range d.list(held) {
+				if base.node.Kind != yaml.MappingNode {
+					d.errorf(base.pos(), "type", "<< merges a mapping, as in <<: *anchor, not %s", base.describe())
+					continue
+				}
 				keys, _ := d.merged(base, depth+1)
 				inherited = inherited.over(keys)
 			}

@@ -58,7 +58,7 @@ func (d *decoder) decodeEntry(v value, role string, e *Entry, common reflect.Val
 func (d *decoder) entryKeys(v value, role string, e *Entry, kinds Kinds, named map[string]fields) (fields, bool) {
 	var own fields
 	name := v
-	if named == nil || v.node.Kind != yaml.ScalarNode {
+	if named == nil || v.node.Kind != yaml.ScalarNode || v.isNull() {
 		keys, ok := d.mapping(v)
 		use, uses := keys.find("use")
 		if !uses || named == nil {

@@ -64,6 +64,12 @@ func (r *Redactor) Scrub(text string) string {
 	return text
 }
 
+// Scrubs reports whether Scrub has anything to look for.
+func (r *Redactor) Scrubs() bool {
+	_, scrub := r.replacers()
+	return scrub != nil
+}
+
 func (r *Redactor) replacers() (mask, scrub *strings.Replacer) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -88,6 +94,7 @@ func (r *Redactor) replacers() (mask, scrub *strings.Replacer) {
 func (r *Redactor) read(e exposure) {
 	secret := e.secret || credentialName.MatchString(e.key)
 	if whole, err := r.env.Text(e.text); err == nil && !r.readURL(whole) && secret {
+		whole = strings.TrimSpace(whole) // as it is sent, and so as it is echoed
 		r.credentials[whole] = masked
 		if scheme, token, _ := strings.Cut(whole, " "); scheme == "Bearer" || scheme == "Basic" {
 			r.credentials[token] = masked
@@ -99,6 +106,7 @@ func (r *Redactor) read(e exposure) {
 			continue
 		}
 		value, _ := r.env.Variable(Variable{Name: segment.Variable.Name})
+		value = strings.TrimSpace(value)
 		label := "${" + segment.Variable.Name + "}"
 		switch {
 		case r.readURL(value):

@@ -166,10 +166,23 @@ func (c *Checker) Has(key string) bool {
 	return set
 }
 
+// find looks up a key, or one in the mapping below it, as in headers.Accept.
+func (c *Checker) find(key string) (field, bool) {
+	outer, inner, nested := strings.Cut(key, ".")
+	f, set := c.keys.find(outer)
+	if set && nested {
+		keys, _ := new(decoder).mapping(f.value) // its problems are reported already
+		if below, set := keys.find(inner); set {
+			return below, true
+		}
+	}
+	return f, set
+}
+
 // Errorf reports a problem at a key's value, or at the entry if the key was left out.
 func (c *Checker) Errorf(key, format string, args ...any) {
 	at := c.at
-	if f, set := c.keys.find(key); set {
+	if f, set := c.find(key); set {
 		at = f.value.pos()
 	} else if c.decoder.partial {
 		return

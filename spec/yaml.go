@@ -5,6 +5,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
+	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -109,6 +110,25 @@ var syntaxSlips = []struct {
 	{regexp.MustCompile(`^[^"'#]*(?:[:,-]\s|\[)\s*(\{\{)`), `put a template in quotes, as in "{{.date}}"`},
 	{regexp.MustCompile(`^[\s-]*\w+(：)`), "this colon is full-width; write a plain colon and a space"},
 	{regexp.MustCompile(`^ *(\t)`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`^[\s-]*\w+:\s+([^\s"'{\[#&|>][^#]*:\s)`), "put a value that holds a colon and a space in quotes"},
+}
+
+// firstBadLine finds the shortest start of the text that has the same error, since the parser names the line where
+// the enclosing block begins, or none.
+func firstBadLine(text string, err error, named int) int {
+	const largestSearched = 64 << 10 // the search parses the text a dozen times
+	if len(text) > largestSearched {
+		return named
+	}
+	lines := slices.Collect(strings.Lines(text))
+	fine := sort.Search(len(lines), func(i int) bool {
+		again := yaml.Unmarshal([]byte(strings.Join(lines[:i+1], "")), new(yaml.Node))
+		return again != nil && again.Error() == err.Error()
+	})
+	if fine == len(lines) { // the error is in a later document
+		return named
+	}
+	return fine + 1
 }
 
 func syntaxProblem(file *File, err error) Diagnostic {
@@ -117,7 +137,14 @@ func syntaxProblem(file *File, err error) Diagnostic {
 		line, _ := strconv.Atoi(match[1])
 		at.Line, reason = max(line, 1), match[2]
 	}
-	// The parser's line can be one off in either direction.
+	at.Line = firstBadLine(file.Text, err, at.Line)
+	if name, found := strings.CutPrefix(reason, "unknown anchor '"); found {
+		name, _, _ = strings.Cut(name, "'")
+		before, _, _ := strings.Cut(file.Line(at.Line), "*"+name)
+		at.Column += utf8.RuneCountInString(before)
+		return Errorf(at, "syntax", "*%s refers to no anchor; define &%[1]s above it, or put the value in quotes", name)
+	}
+	// The line can still be one off in either direction.
 	for _, n := range []int{at.Line, at.Line + 1, at.Line - 1} {
 		line := file.Line(n)
 		for _, slip := range syntaxSlips {
@@ -129,5 +156,5 @@ func syntaxProblem(file *File, err error) Diagnostic {
 	}
 	line := file.Line(at.Line)
 	at.Column += len(line) - len(strings.TrimLeft(line, " "))
-	return Errorf(at, "syntax", "this is not valid YAML: %s; check the quotes, brackets and indentation from here on", reason)
+	return Errorf(at, "syntax", "this is not valid YAML: %s; check the quotes, brackets and indentation here", reason)
 }

@@ -1,0 +1,7 @@
+sink:
+  type: webhook
+  url: u
+  sign: true
+  headers:
+    Accept: text/plain
+    Host: example.com

@@ -1,0 +1,4 @@
+prompt: {text: hello}
+sink:
+  - {use: team, secert: s}
+  - taem

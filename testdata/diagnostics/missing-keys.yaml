@@ -1,0 +1,6 @@
+description:
+source:
+  - {type: file}
+  - {path: a}
+  - {type: file, name: b, path: ""}
+message: {}

@@ -1,0 +1,2 @@
+prompt: {text: hello}
+sink: stdout

@@ -1,0 +1,3 @@
+system: {text: Be brief.}
+fallback: none
+sink: {type: stdout}

@@ -1,0 +1,3 @@
+timezone: UTC
+schedule: */5 * * * *
+sink: {type: stdout}

@@ -1,0 +1,3 @@
+sink:
+  type: stdout
+  title: {{.job}} today

@@ -1,0 +1,2 @@
+description: a
+sink: {type: webhook, url: ${HOOK}}

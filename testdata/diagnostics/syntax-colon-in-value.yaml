@@ -1,0 +1,3 @@
+timezone: UTC
+description: News: daily
+sink: {type: stdout}

@@ -1,0 +1,5 @@
+description: a
+timezone: UTC
+sink:
+  type: webhook
+ url: u

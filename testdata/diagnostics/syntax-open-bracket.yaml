@@ -1,0 +1,4 @@
+description: a
+retry: [5s, 20s
+timezone: UTC
+sink: {type: stdout}

@@ -1,0 +1,3 @@
+description: a
+timezone: "UTC
+sink: {type: stdout}

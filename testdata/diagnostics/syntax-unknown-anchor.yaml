@@ -1,0 +1,4 @@
+description: a
+timezone: UTC
+retry: []
+sink: *hook

@@ -1,0 +1,3 @@
+description: 日报
+timezone：UTC
+sink: {type: stdout}
