@@ -1,0 +1,107 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"runner/runner/kind"
+)
+
+// complaint is the error that a body holds.
+type complaint struct {
+	Message string    `json:"message"`
+	Type    string    `json:"type"`
+	Status  errorCode `json:"status"`
+	Code    errorCode `json:"code"`
+}
+
+// errorCode is a word on OpenAI, and an HTTP status on Gemini and llama.cpp.
+type errorCode string
+
+func (c *errorCode) UnmarshalJSON(data []byte) error {
+	if text := string(data); text != "null" {
+		*c = errorCode(strings.Trim(text, `"`))
+	}
+	return nil
+}
+
+// complaintIn finds the error in a body of any status. Gemini wraps the body in a list, and some servers give
+// only a sentence.
+func complaintIn(body []byte) (complaint, bool) {
+	type envelope struct {
+		Error json.RawMessage `json:"error"`
+	}
+	wrapped := make([]envelope, 1)
+	if json.Unmarshal(body, &wrapped[0]) != nil && (json.Unmarshal(body, &wrapped) != nil || len(wrapped) == 0) {
+		return complaint{}, false
+	}
+	var said complaint
+	if json.Unmarshal(wrapped[0].Error, &said) != nil && json.Unmarshal(wrapped[0].Error, &said.Message) != nil {
+		return complaint{}, false
+	}
+	return said, said != complaint{}
+}
+
+// failure describes and classifies a failed request. The complaint is empty if the body held none.
+func (c complaint) failure(call *kind.Call, response *kind.Response) error {
+	text := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", response.URL.Host, response.Status, http.StatusText(response.Status)))
+	if response.OK() {
+		text = response.URL.Host + " answered with an error"
+	}
+	if label := cmp.Or(string(c.Status), string(c.Code), c.Type); label != "" && label != strconv.Itoa(response.Status) {
+		text += " (" + call.Excerpt([]byte(label)) + ")"
+	}
+	if said := call.Excerpt([]byte(cmp.Or(c.Message, string(response.Body)))); said != "" {
+		text += ": " + said
+	}
+	return &kind.Error{Class: c.class(response), RetryAfter: retryAfter(response), Err: fmt.Errorf("%s%s", text, advice(response.Status))}
+}
+
+func advice(status int) string {
+	switch {
+	case status == http.StatusUnauthorized:
+		return "; check the model's key"
+	case status == http.StatusNotFound:
+		return "; check the model's url and name"
+	case status/100 == 3:
+		return "; no redirect is followed, so set url to the final address"
+	}
+	return ""
+}
+
+func (c complaint) is(name string) bool { return c.Type == name || string(c.Code) == name }
+
+func (c complaint) class(response *kind.Response) kind.Class {
+	status := response.Status
+	if code, err := strconv.Atoi(string(c.Code)); err == nil && response.OK() && code < 600 {
+		status = code
+	}
+	switch told := response.Header.Get("X-Should-Retry"); {
+	case told == "true":
+		return kind.Transient
+	case told == "false":
+		return kind.Permanent
+	case c.is("insufficient_quota") && providerAt(response.URL) == providerQwen: // its limit for one minute
+		return kind.Transient
+	case c.is("insufficient_quota"): // a billing stop
+		return kind.Permanent
+	case response.OK() && (c.is("server_error") || c.is("rate_limit_exceeded") || c.is("overloaded_error")):
+		return kind.Transient
+	case status == http.StatusConflict, (&kind.Response{Status: status}).Class() != kind.Permanent:
+		return kind.Transient // never Unsure, since asking twice does no harm
+	}
+	return kind.Permanent
+}
+
+func retryAfter(response *kind.Response) time.Duration {
+	if ms, err := strconv.ParseFloat(response.Header.Get("Retry-After-Ms"), 64); err == nil && ms > 0 {
+		const longest = 24 * time.Hour
+		return time.Duration(min(ms*float64(time.Millisecond), float64(longest)))
+	}
+	return response.RetryAfter()
+}
