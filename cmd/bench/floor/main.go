@@ -1,0 +1,82 @@
+// Floor does the reads and POSTs of each benchmark and nothing else: it parses nothing and keeps no state.
+//
+//	floor JOBS URL DUE once NAME|tick|validate|daemon
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"net/http"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+var client = http.Client{Transport: &http.Transport{MaxConnsPerHost: 64, MaxIdleConnsPerHost: 64}}
+
+func main() {
+	if len(os.Args) < 5 {
+		log.Fatal("usage: floor JOBS URL DUE once NAME|tick|validate|daemon")
+	}
+	dir, url, due := os.Args[1], os.Args[2], must(strconv.ParseInt(os.Args[3], 10, 64))
+	switch command := os.Args[4]; command {
+	case "once":
+		name := os.Args[len(os.Args)-1]
+		post(url, name, must(os.ReadFile(filepath.Join(dir, name+".yaml"))))
+	case "tick":
+		for _, entry := range must(os.ReadDir(dir)) {
+			must(entry.Info())
+		}
+	case "validate":
+		readJobs(dir)
+	case "daemon":
+		daemon(readJobs(dir), url, time.Unix(due, 0))
+	default:
+		log.Fatalf("unknown command %q", command)
+	}
+}
+
+func readJobs(dir string) map[string][]byte {
+	jobs := map[string][]byte{}
+	for _, entry := range must(os.ReadDir(dir)) {
+		jobs[strings.TrimSuffix(entry.Name(), ".yaml")] = must(os.ReadFile(filepath.Join(dir, entry.Name())))
+	}
+	return jobs
+}
+
+func daemon(jobs map[string][]byte, url string, due time.Time) {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	defer stop()
+	time.AfterFunc(time.Until(due), func() {
+		for name, text := range jobs {
+			go post(url, name, text)
+		}
+	})
+	fmt.Fprintln(os.Stderr, "daemon started")
+	<-ctx.Done()
+}
+
+func post(url, job string, text []byte) {
+	body := must(json.Marshal(map[string]string{"job": job, "text": string(text)}))
+	reply, err := client.Post(url, "application/json", bytes.NewReader(body))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer reply.Body.Close()
+	must(io.Copy(io.Discard, reply.Body))
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}

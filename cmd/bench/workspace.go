@@ -1,0 +1,73 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+	_ "time/tzdata"
+)
+
+const zoneName = "Asia/Shanghai"
+
+// workspace is a folder of daily jobs that each post to url. Job i is due i%spread seconds after first.
+type workspace struct {
+	root, url     string
+	count, spread int
+	first         time.Time
+}
+
+func jobName(i int) string { return fmt.Sprintf("job-%06d", i) }
+
+func (w workspace) jobsDir() string   { return filepath.Join(w.root, "jobs.d") }
+func (w workspace) firstUnix() string { return strconv.FormatInt(w.first.Unix(), 10) }
+
+func (l *lab) writeJobs(count int, lead time.Duration, spread int) (workspace, error) {
+	w := workspace{url: l.recorder.server.URL, count: count, spread: spread, first: time.Now().Add(lead).Truncate(time.Second)}
+	zone, err := time.LoadLocation(zoneName)
+	if err != nil {
+		return w, err
+	}
+	if w.root, err = os.MkdirTemp(l.dir, "workspace-"); err != nil {
+		return w, err
+	}
+	if err := os.Mkdir(w.jobsDir(), 0o700); err != nil {
+		return w, err
+	}
+	for i := range count {
+		hour, minute, second := w.first.Add(time.Duration(i%spread) * time.Second).In(zone).Clock()
+		text := fmt.Sprintf("schedule: \"%d %d %d * * *\"\ntimezone: %s\nmessage: {text: \"Hello from %s\"}\nsink: {type: webhook, url: %q}\n",
+			second, minute, hour, zoneName, jobName(i), w.url)
+		if err := os.WriteFile(filepath.Join(w.jobsDir(), jobName(i)+".yaml"), []byte(text), 0o600); err != nil {
+			return w, err
+		}
+	}
+	return w, nil
+}
+
+// idleJobs gives a workspace in which nothing is due for hours, in the state that a host is in between two ticks.
+func (l *lab) idleJobs(count int) (workspace, error) {
+	if w, written := l.idle[count]; written {
+		return w, nil
+	}
+	w, err := l.writeJobs(count, 12*time.Hour, 3600)
+	if err != nil {
+		return w, err
+	}
+	l.idle[count] = w
+	// The runner rereads a file while it is too young for its timestamp to be trusted.
+	if err := pause(l.ctx, 2100*time.Millisecond); err != nil {
+		return w, err
+	}
+	for range 2 {
+		tick, err := l.runner(w, "tick")
+		if err != nil {
+			return w, err
+		}
+		if err := finish(tick); err != nil {
+			return w, err
+		}
+	}
+	return w, nil
+}
