@@ -22,6 +22,10 @@ type Config struct {
 
 	// File is nil if the workspace has no config.
 	File *File
+	// Uses are the files that the config names.
+	Uses []*File
+	// Unreadable says that the file is not YAML, so that nothing is known of what it defines.
+	Unreadable bool
 
 	models, sinks map[string]fields
 }
@@ -63,7 +67,7 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 	}
 	root, problems := parseYAML(config.File)
 	if problems != nil {
-		config.State = salvageState(config.File)
+		config.Unreadable, config.State = true, salvageState(config.File)
 	}
 	if root.node == nil {
 		return config, problems
@@ -71,6 +75,7 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 	d := &decoder{loader: l, config: config, job: &Job{}, partial: true, place: place{key: "the config"}}
 	d.decode(reflect.ValueOf(config).Elem(), root)
 	config.check(d)
+	config.Uses = d.job.Files
 	return config, d.problems
 }
 

@@ -1,6 +1,8 @@
 package spec
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +26,20 @@ type File struct {
 
 	split sync.Once
 	lines []string
+	sum   sync.Once
+	hash  string
+}
+
+// Hash identifies the file's text.
+func (f *File) Hash() string {
+	f.sum.Do(func() { f.hash = Digest(f.Text) })
+	return f.hash
+}
+
+// Digest is a short hash of text, for keys and file names.
+func Digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
 }
 
 // Line returns line n, counted from 1, or nothing if there is none.

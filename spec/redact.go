@@ -171,3 +171,19 @@ func replacements(labels map[string]string, shortest int) []string {
 	}
 	return pairs
 }
+
+var writtenCredential = regexp.MustCompile(
+	`(?i)\b(?:\w*(?:key|token|secret|password)|authorization)(?:: +["']?(?:Bearer |Basic )?|=)([^\s"'&,{}$]{4,})|\b(sk-[\w-]{16,})|://[^\s/:]+:([^\s@$]+)@|/hook/([\w-]{16,})`)
+
+// MaskLine hides what looks like a credential in a line of a workspace file, and keeps its width.
+func MaskLine(line string) string {
+	hidden := []byte(line)
+	for _, match := range writtenCredential.FindAllStringSubmatchIndex(line, -1) {
+		for group := 2; group < len(match); group += 2 {
+			for i := max(match[group], 0); i < match[group+1]; i++ {
+				hidden[i] = '*'
+			}
+		}
+	}
+	return string(hidden)
+}

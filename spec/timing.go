@@ -50,6 +50,19 @@ func (j *Job) resolveTiming(d *decoder) {
 	}
 }
 
+// Due is when a slot may start.
+func (j *Job) Due(slot time.Time) time.Time { return slot }
+
+// GraceOf is how long after its due time a slot may still start: half the time to the next, within bounds.
+func (j *Job) GraceOf(slot time.Time) time.Duration {
+	const least, most = time.Hour, 24 * time.Hour
+	next, ok := j.Timetable.Next(slot)
+	if !ok {
+		return most
+	}
+	return min(max(next.Sub(slot)/2, least), most)
+}
+
 // Period is a value of once_per.
 type Period string
 
@@ -77,4 +90,20 @@ func (p Period) Of(t time.Time) string {
 	default:
 		return ""
 	}
+}
+
+// Start is when the period that holds t began.
+func (p Period) Start(t time.Time) time.Time {
+	year, month, day := t.Date()
+	hour := 0
+	switch p {
+	case PerHour:
+		hour = t.Hour()
+	case PerWeek:
+		day -= (int(t.Weekday()) + 6) % 7
+	case PerMonth:
+		day = 1
+	default:
+	}
+	return time.Date(year, month, day, hour, 0, 0, 0, t.Location())
 }

@@ -23,8 +23,8 @@ type Call struct {
 	Stdout   io.Writer
 	// Render fills in one of the kind's templates. For a sink it gives what was saved with the message.
 	Render func(spec.Template) (prompt.Pieces, error)
-	// Validators are those of the last stored fetch, by origin.
-	Validators map[string]Validator
+	// Validator gives that of the last stored fetch from an origin, if the fetch may be conditional.
+	Validator func(origin string) Validator
 	// Spawned, if set, is told of each process group before it runs, so that it can be stopped after a crash.
 	Spawned func(Group) error
 }

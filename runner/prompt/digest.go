@@ -21,7 +21,7 @@ func Digest(s *Scope) string {
 	for _, name := range s.SourceOrder {
 		section := digestSource(s.Sources[name])
 		if section != "" && len(s.SourceOrder) > 1 {
-			section = "## " + plainLine(name) + "\n\n" + section
+			section = "## " + Escape(name) + "\n\n" + section
 		}
 		if section != "" {
 			sections = append(sections, section)
@@ -61,21 +61,21 @@ func digestItem(item Item) string {
 	if isText(item) {
 		return plainLines(text, indent)
 	}
-	head, detail := plainLine(title), ""
+	head, detail := Escape(title), ""
 	if link != "" {
-		head = "[" + cmp.Or(head, plainLine(link)) + "](" + link + ")"
+		head = "[" + cmp.Or(head, Escape(link)) + "](" + link + ")"
 	}
 	if title == "" {
 		detail = plainLines(text, indent)
 	} else if text != title {
-		detail = plainLine(summary(text))
+		detail = Escape(summary(text))
 	}
 	fields := ""
 	if title == "" || link == "" && text == "" {
 		fields = ownFields(item)
 	}
 	lines := slices.DeleteFunc([]string{head, detail, fields}, func(line string) bool { return line == "" })
-	return cmp.Or(strings.Join(lines, lineBreak), plainLine(textOf(item["link"])), "(empty)")
+	return cmp.Or(strings.Join(lines, lineBreak), Escape(textOf(item["link"])), "(empty)")
 }
 
 // ownFields lists a record's fields, less those that only repeat its title, link or text.
@@ -87,7 +87,7 @@ func ownFields(item Item) string {
 			fields = append(fields, key+": "+value)
 		}
 	}
-	return plainLine(strings.Join(fields, " · "))
+	return Escape(strings.Join(fields, " · "))
 }
 
 func textOf(value any) string {
@@ -130,7 +130,7 @@ func plainLines(text, indent string) string {
 	var out strings.Builder
 	separator := ""
 	for line := range strings.Lines(text) {
-		if line = plainLine(line); line != "" {
+		if line = Escape(line); line != "" {
 			out.WriteString(separator + line)
 			separator = "  \n" + indent
 		} else if out.Len() > 0 {
@@ -140,9 +140,9 @@ func plainLines(text, indent string) string {
 	return out.String()
 }
 
-// plainLine makes text one line that Markdown reads as itself. It escapes no more than it must, since the result
+// Escape makes text one line that Markdown reads as itself. It escapes no more than it must, since the result
 // is also read as it is, on a terminal or in a file.
-func plainLine(text string) string {
+func Escape(text string) string {
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || breaksLine(r) }), " ")
 	afterDigits := len(text) - len(strings.TrimLeft(text, "0123456789"))
 	var out strings.Builder

@@ -127,7 +127,7 @@ func downloadFeed(ctx context.Context, call *kind.Call, t spec.Template, batch *
 	header := http.Header{"Accept": {"application/rss+xml, application/atom+xml, application/feed+json, application/xml;q=0.9, */*;q=0.8"}}
 	sum := sha256.Sum256([]byte(address.String()))
 	hash := hex.EncodeToString(sum[:16])
-	known := call.Validators[batch.Origin]
+	known := call.Validator(batch.Origin)
 	conditional := known.Address == hash && known.ETag+known.LastModified != ""
 	if conditional && known.ETag != "" {
 		header.Set("If-None-Match", known.ETag)

@@ -48,6 +48,16 @@ func (t *Timetable) Last(after, until time.Time) (time.Time, bool) {
 	}
 }
 
+// Previous gives the latest slot at or before the instant, looking back as far as a leap day's slot needs.
+func (t *Timetable) Previous(until time.Time) (time.Time, bool) {
+	for reach := time.Minute; reach < 100_000*time.Hour; reach *= 40 {
+		if slot, ok := t.Last(until.Add(-reach), until); ok {
+			return slot, true
+		}
+	}
+	return t.Last(until.AddDate(-8, 0, 0), until)
+}
+
 func (t *Timetable) nextUntil(after, until time.Time) (time.Time, bool) {
 	slot, ok := t.Next(after)
 	return slot, ok && !slot.After(until)

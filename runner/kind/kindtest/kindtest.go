@@ -54,6 +54,7 @@ func Load[K spec.Kind](t testing.TB, role Role, kinds spec.Kinds, entry string) 
 	env, stdout := spec.Env{Saved: map[string]string{}}, &bytes.Buffer{}
 	return Fixture[K]{Kind: loaded.(K), Scope: scope, Stdout: stdout, Call: &kind.Call{
 		Job: job.Name, Slot: slot, Since: scope.Since, Root: t.TempDir(), Env: env, Redactor: env.Redactor(job), Stdout: stdout,
+		Validator: func(string) kind.Validator { return kind.Validator{} },
 		Render: func(template spec.Template) (prompt.Pieces, error) {
 			return prompt.Render(context.Background(), template, scope)
 		},

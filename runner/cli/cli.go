@@ -1,0 +1,168 @@
+// Package cli is the commands, and the one place where the kinds are wired to the engine.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"runner/runner"
+	"runner/runner/model"
+	"runner/runner/prompt"
+	"runner/runner/sink"
+	"runner/runner/source"
+	"runner/runner/work"
+	"runner/runner/workspace"
+	"runner/spec"
+)
+
+// Catalog is every kind that this program has.
+var Catalog = &spec.Catalog{Sources: source.Kinds, Models: model.Kinds, Sinks: sink.Kinds, Compile: prompt.Compile}
+
+// The exit codes.
+const (
+	exitOK = iota
+	exitFailed
+	exitUsage
+)
+
+// exitError ends the program with a code. Without an error, all has been said.
+type exitError struct {
+	code int
+	err  error
+}
+
+func (e *exitError) Error() string { return fmt.Sprint(e.err) }
+
+func usageError(err error) error { return &exitError{exitUsage, err} }
+
+// app is what the commands share: the streams and the global flags.
+type app struct {
+	stdout, stderr io.Writer
+	// terminal says that someone is watching stderr.
+	terminal bool
+
+	jobs, state, nowFlag string
+	json                 bool
+
+	workspace *workspace.Workspace
+	now       func() time.Time
+}
+
+// Main runs a command line, and returns its exit code.
+func Main(args []string, stdout, stderr io.Writer) int {
+	a := &app{stdout: &work.Serial{Writer: stdout}, stderr: &work.Serial{Writer: stderr}, terminal: isTerminal(stderr), now: time.Now}
+	started := false
+	root := a.root(&started)
+	root.SetArgs(args)
+	command, err := root.ExecuteC()
+	if err == nil {
+		return exitOK
+	}
+	exit, coded := errors.AsType[*exitError](err)
+	switch {
+	case coded:
+	case !started:
+		exit = &exitError{exitUsage, fmt.Errorf("%s\nSee '%s --help'", strings.TrimSpace(err.Error()), command.CommandPath())}
+	case errors.Is(err, workspace.ErrNoJob), errors.Is(err, runner.ErrNoRun), errors.Is(err, runner.ErrRealState):
+		exit = &exitError{exitUsage, err}
+	default:
+		exit = &exitError{exitFailed, err}
+	}
+	if exit.err != nil {
+		fmt.Fprintln(a.stderr, "runner:", exit.err)
+	}
+	return exit.code
+}
+
+func (a *app) root(started *bool) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "runner",
+		Short: "Run scheduled AI jobs that are kept as YAML files",
+		Example: `  runner validate
+  runner once hello --dry-run
+  runner daemon`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.jobs, "jobs", "jobs.d", "the jobs `folder`; its parent is the workspace ($RUNNER_JOBS)")
+	flags.StringVar(&a.state, "state", "", "the `folder` that holds the state, in place of the config's or .runner ($RUNNER_STATE)")
+	flags.BoolVar(&a.json, "json", false, "print one JSON object per line ($RUNNER_JSON)")
+	flags.StringVar(&a.nowFlag, "now", "", "start the clock at this RFC 3339 `time` ($RUNNER_NOW)")
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		err := a.configure(flags)
+		*started = err == nil
+		return err
+	}
+	root.AddCommand(a.validateCommand(), a.onceCommand(), a.tickCommand(), a.daemonCommand(), a.nextCommand(),
+		a.statusCommand(), a.historyCommand(), a.showCommand(), a.versionCommand())
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = "  source <(runner completion bash)"
+	}
+	return root
+}
+
+func (a *app) configure(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "RUNNER_" + strings.ToUpper(flag.Name)
+		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Value.Set(value) != nil {
+			err = fmt.Errorf("%s is %q; it takes true or false", name, value)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if a.nowFlag != "" {
+		start, err := time.Parse(time.RFC3339, a.nowFlag)
+		if err != nil {
+			return fmt.Errorf("--now takes a time with its offset, such as 2027-01-04T09:00:00+08:00, not %q", a.nowFlag)
+		}
+		began := time.Now()
+		a.now = func() time.Time { return start.Add(time.Since(began)) }
+	} else {
+		// Without its monotonic reading, a time compares by the wall clock, as slots do.
+		a.now = func() time.Time { return time.Now().Round(0) }
+	}
+	a.workspace, err = workspace.At(a.jobs, Catalog)
+	return err
+}
+
+// withEngine opens the state for the length of a command.
+func (a *app) withEngine(o runner.Options, use func(*runner.Engine) error) error {
+	o.Workspace, o.State, o.Now, o.Simulated = a.workspace, a.state, a.now, a.nowFlag != ""
+	if !a.json {
+		o.Stdout = a.stdout
+	}
+	engine, err := runner.Open(o)
+	if err != nil {
+		return err
+	}
+	err = use(engine)
+	if closeErr := engine.Close(); err == nil {
+		return closeErr
+	}
+	return err
+}
+
+// completeJobs offers the jobs' names to the shell.
+func (a *app) completeJobs(command *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if a.configure(command.Root().PersistentFlags()) != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	names, _ := a.workspace.JobFiles()
+	for i, file := range names {
+		names[i] = a.workspace.Name(file)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}

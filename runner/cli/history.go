@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"runner/runner"
+)
+
+func (a *app) historyCommand() *cobra.Command {
+	var n int
+	command := &cobra.Command{
+		Use:   "history [JOB]",
+		Short: "List run records, oldest first",
+		Example: `  runner history
+  runner history news-digest -n 10 --json`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: a.completeJobs,
+		RunE: func(command *cobra.Command, names []string) error {
+			if n < 0 {
+				return usageError(errors.New("-n takes a number of runs, or 0 for all"))
+			}
+			if a.json && !command.Flags().Changed("count") {
+				n = 0 // a script must not mistake a part for the whole
+			}
+			return a.withEngine(runner.Options{ReadOnly: true}, func(engine *runner.Engine) error { return a.history(engine, names, n) })
+		},
+	}
+	command.Flags().IntVarP(&n, "count", "n", 50, "only the latest so many runs; 0, the default with --json, is all")
+	return command
+}
+
+func (a *app) history(engine *runner.Engine, names []string, n int) (err error) {
+	id := ""
+	if len(names) > 0 {
+		if id, err = engine.JobID(names[0]); err != nil {
+			return err
+		}
+	}
+	if n == 0 {
+		n = 1 << 62
+	}
+	runs, err := engine.Store.History(id, n)
+	if err != nil {
+		return err
+	}
+	rows := table{{"RUN", "JOB", "SLOT", "STATUS", "ITEMS", "TOKENS", ""}}
+	records := make([]runner.Record, len(runs))
+	for i := range runs {
+		r := runner.RecordOf(&runs[i])
+		if records[i] = r; !a.json {
+			rows.add(r.ID, r.Job, clock(r.Slot), standing(r), strconv.Itoa(r.Items), strconv.Itoa(r.Tokens), explanation(r))
+		}
+	}
+	if a.json {
+		return printJSON(a.stdout, records...)
+	}
+	return rows.print(a.stdout)
+}

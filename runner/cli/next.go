@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"runner/runner/workspace"
+	"runner/spec"
+)
+
+func (a *app) nextCommand() *cobra.Command {
+	var n int
+	command := &cobra.Command{
+		Use:   "next [JOB…]",
+		Short: "List the coming slots",
+		Example: `  runner next
+  runner next news-digest -n 10`,
+		ValidArgsFunction: a.completeJobs,
+		RunE:              func(_ *cobra.Command, names []string) error { return a.next(names, n) },
+	}
+	command.Flags().IntVarP(&n, "count", "n", 5, "how many slots of each job")
+	return command
+}
+
+type slotJSON struct {
+	Job  string    `json:"job"`
+	Slot time.Time `json:"slot"`
+	Due  time.Time `json:"due"`
+}
+
+// jobFiles gives the files of the named jobs, or of all.
+func (a *app) jobFiles(names []string) (files []string, err error) {
+	if len(names) == 0 {
+		return a.workspace.JobFiles()
+	}
+	for _, name := range names {
+		file, err := a.workspace.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(files, file) {
+			files = append(files, file)
+		}
+	}
+	return files, nil
+}
+
+func (a *app) next(names []string, n int) error {
+	if n < 1 || n > 100_000 {
+		return usageError(errors.New("-n takes a number from 1 to 100000"))
+	}
+	files, err := a.jobFiles(names)
+	if err != nil {
+		return err
+	}
+	now := a.now()
+	byJob := make([][]slotJSON, len(files))
+	problems := workspace.Load(a.workspace.Loader(), files, func(i int, job *spec.Job) spec.Diagnostics {
+		for slot, ok := job.Timetable.Next(now); ok && len(byJob[i]) < n; slot, ok = job.Timetable.Next(slot) {
+			byJob[i] = append(byJob[i], slotJSON{Job: job.Name, Slot: slot, Due: job.Due(slot)})
+		}
+		return nil
+	})
+	slots := slices.Concat(byJob...)
+	slices.SortStableFunc(slots, func(a, b slotJSON) int { return a.Slot.Compare(b.Slot) })
+	if err := a.printSlots(slots, now); err != nil {
+		return err
+	}
+	if problems.Failed() {
+		printDiagnostics(a.stderr, a.workspace, problems)
+		return &exitError{code: exitFailed}
+	}
+	return nil
+}
+
+func (a *app) printSlots(slots []slotJSON, now time.Time) error {
+	if a.json {
+		return printJSON(a.stdout, slots...)
+	}
+	if len(slots) == 0 {
+		fmt.Fprintln(a.stderr, "No slots are coming.")
+		return nil
+	}
+	rows := table{{"JOB", "SLOT", "ZONE", "JITTER", "IN"}}
+	for _, s := range slots {
+		jitter := "-"
+		if s.Due.After(s.Slot) {
+			jitter = "+" + roughly(s.Due.Sub(s.Slot))
+		}
+		rows.add(s.Job, s.Slot.Format("Mon ")+clock(s.Slot), s.Slot.Location().String(), jitter, roughly(s.Due.Sub(now)))
+	}
+	return rows.print(a.stdout)
+}

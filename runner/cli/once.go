@@ -1,0 +1,123 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"runner/runner"
+	"runner/runner/workspace"
+	"runner/spec"
+)
+
+func (a *app) onceCommand() *cobra.Command {
+	var o runner.OnceOptions
+	command := &cobra.Command{
+		Use:   "once JOB",
+		Short: "Run a job now",
+		Long: `Run a job now. It obeys the job's gates, such as once_per, and finishes an undelivered run
+instead of starting another.`,
+		Example: `  runner once hello
+  runner once news-digest --dry-run
+  runner once daily-report --now 2027-01-04T18:00:00+08:00`,
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: a.completeJobs,
+		RunE:              func(_ *cobra.Command, args []string) error { return a.once(args[0], o) },
+	}
+	command.Flags().BoolVar(&o.DryRun, "dry-run", false, "read and ask the model, and print the prompt and message; send and store nothing")
+	command.Flags().BoolVar(&o.Force, "force", false, "override the gates, and use up no period")
+	return command
+}
+
+// loadJob loads one job as it is on disk. Errors are printed, and are the user's to mend.
+func (a *app) loadJob(name string) (job *spec.Job, err error) {
+	file, err := a.workspace.Find(name)
+	if err != nil {
+		return nil, err
+	}
+	problems := workspace.Load(a.workspace.Loader(), []string{file}, func(_ int, loaded *spec.Job) spec.Diagnostics {
+		job = loaded
+		return nil
+	})
+	if problems.Failed() {
+		printDiagnostics(a.stderr, a.workspace, problems)
+		return nil, &exitError{code: exitUsage}
+	}
+	return job, nil
+}
+
+func (a *app) once(name string, o runner.OnceOptions) error {
+	job, err := a.loadJob(name)
+	if err != nil {
+		return err
+	}
+	if _, problems := a.workspace.Env(); problems != nil {
+		printDiagnostics(a.stderr, a.workspace, problems)
+	}
+	ctx, stop := interruptible()
+	defer stop()
+	r := &reporter{app: a, log: a.logger(slog.LevelInfo)}
+	summaries := a.stdout
+	if slices.ContainsFunc(job.Sinks, func(sink *spec.Sink) bool { return sink.Type == "stdout" }) && !o.DryRun {
+		summaries = a.stderr // stdout is the message's alone
+	}
+	report := func(result runner.Result) {
+		record := r.note(result)
+		if result.Dry {
+			record.System, record.Prompt, record.Message = result.Detail.System, result.Detail.Prompt, result.Detail.Message
+		}
+		if a.json {
+			_ = printJSON(a.stdout, record) // the exit code still tells
+			return
+		}
+		section(a.stdout, "system", record.System)
+		section(a.stdout, "prompt", record.Prompt)
+		section(a.stdout, "message", record.Message)
+		fmt.Fprintln(summaries, printable(summary(record)))
+	}
+	return r.exit(a.withEngine(runner.Options{ReadOnly: o.DryRun, Log: r.log, Observe: r.observer(), Report: report},
+		func(engine *runner.Engine) error { return engine.Once(ctx, job, o) }))
+}
+
+func summary(record resultJSON) string {
+	text := record.Job + ": " + standing(record.Record)
+	if record.ID != "" {
+		text += ", run " + record.ID
+	}
+	if record.Items > 0 {
+		text += ", " + count(record.Items, "item")
+	}
+	if record.Tokens > 0 {
+		text += ", " + count(record.Tokens, "token")
+	}
+	if why := explanation(record.Record); why != "" {
+		text += ": " + why
+	}
+	if !record.UsedUp.IsZero() {
+		text += "\nThis used up the slot at " + clock(record.UsedUp) + ", which will be skipped."
+	}
+	return text
+}
+
+// interruptible is a context that a signal cancels. A second signal ends the process.
+func interruptible() (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		defer signal.Stop(signals)
+		select {
+		case <-signals:
+			cancel(errors.New("interrupted by a signal"))
+		case <-ctx.Done():
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}

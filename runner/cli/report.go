@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"runner/runner"
+	"runner/runner/state"
+)
+
+// resultJSON is a record as once, tick and daemon print it.
+type resultJSON struct {
+	runner.Record
+	// Stdout is what stdout sinks sent, which cannot stand between the lines of JSON.
+	Stdout string    `json:"stdout,omitempty"`
+	UsedUp time.Time `json:"used_up,omitzero"`
+	// The texts of a dry run.
+	System  string `json:"system,omitempty"`
+	Prompt  string `json:"prompt,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// reporter prints the records of a command's runs, and remembers whether any failed.
+type reporter struct {
+	*app
+	log    *slog.Logger
+	failed atomic.Bool
+}
+
+func (r *reporter) note(result runner.Result) resultJSON {
+	if result.Status == state.Failed {
+		r.failed.Store(true)
+	}
+	return resultJSON{Record: runner.RecordOf(result.Run), Stdout: result.Printed, UsedUp: result.UsedUp}
+}
+
+// report is for unattended commands: JSON on stdout if asked for, and a line in the log.
+func (r *reporter) report(result runner.Result) {
+	record := r.note(result)
+	if r.json {
+		_ = printJSON(r.stdout, record) // the record is stored, and the log has it too
+	}
+	level := slog.LevelInfo
+	switch result.Status {
+	case state.Failed:
+		level = slog.LevelError
+	case state.Degraded, state.Missed:
+		level = slog.LevelWarn
+	default:
+	}
+	if !r.log.Enabled(context.Background(), level) {
+		return
+	}
+	attrs := []slog.Attr{slog.String("job", record.Job), slog.String("run", record.ID), slog.String("slot", record.Slot.Format(time.RFC3339))}
+	for _, attr := range [][2]string{{"reason", string(record.Reason)}, {"stage", string(record.Stage)}, {"error", record.Error}, {"note", record.Note}} {
+		if attr[1] != "" {
+			attrs = append(attrs, slog.String(attr[0], attr[1]))
+		}
+	}
+	r.log.LogAttrs(context.Background(), level, "run "+string(record.Status), append(attrs, slog.Int("items", record.Items), slog.Int("tokens", record.Tokens))...)
+}
+
+// exit is the command's result once its runs are reported.
+func (r *reporter) exit(err error) error {
+	if err == nil && r.failed.Load() {
+		return &exitError{code: exitFailed}
+	}
+	return err
+}
+
+// standing is a record's status with its reason.
+func standing(record runner.Record) string {
+	if record.Reason == "" || record.Reason == state.Broken {
+		return string(record.Status)
+	}
+	return fmt.Sprintf("%s (%s)", record.Status, record.Reason)
+}
+
+// explanation says in one line what there is to know beyond the status.
+func explanation(record runner.Record) string {
+	var facts []string
+	if !record.LastSlot.IsZero() && record.Slots != 1 {
+		slots := "over 1,000 slots"
+		if record.Slots > 0 {
+			slots = count(record.Slots, "slot")
+		}
+		facts = append(facts, slots+" up to "+clock(record.LastSlot))
+	}
+	if record.Error != "" {
+		facts = append(facts, strings.TrimPrefix(string(record.Stage)+" ", " ")+record.Error)
+	}
+	var sent []string
+	for _, delivery := range record.Deliveries {
+		if delivery.Status == state.PartSent {
+			sent = append(sent, delivery.Sink)
+		}
+	}
+	if sent != nil {
+		facts = append(facts, "sent to "+strings.Join(sent, ", "))
+	}
+	if !record.RetryAt.IsZero() {
+		facts = append(facts, "to be tried again from "+clock(record.RetryAt))
+	}
+	if record.Note != "" {
+		facts = append(facts, record.Note)
+	}
+	return strings.Join(facts, "; ")
+}
+
+func stepFacts(step state.Step) string {
+	facts := []string{roughly(time.Duration(step.Millis) * time.Millisecond)}
+	if step.Items != nil {
+		facts = append(facts, count(*step.Items, "item"))
+	}
+	if step.Tokens > 0 {
+		facts = append(facts, count(step.Tokens, "token"))
+	}
+	if step.Attempt > 1 {
+		facts = append(facts, fmt.Sprint("attempt ", step.Attempt))
+	}
+	return strings.Join(facts, ", ")
+}
+
+// observer shows steps as they happen: live on a terminal, and otherwise in the log.
+func (r *reporter) observer() func(*state.Run, state.Step, bool) {
+	if !r.terminal || r.json {
+		return func(run *state.Run, step state.Step, ended bool) {
+			if !ended {
+				return
+			}
+			log := r.log.With("job", run.Name, "stage", step.Stage, "name", step.Name, "took", stepFacts(step))
+			if step.Error != "" {
+				log.Warn("step failed", "error", step.Error)
+			} else {
+				log.Info("step done")
+			}
+		}
+	}
+	var mu sync.Mutex
+	return func(_ *state.Run, step state.Step, ended bool) {
+		const clearLine = "\r\x1b[K"
+		mu.Lock()
+		defer mu.Unlock()
+		label := fmt.Sprintf("%-6s %s", step.Stage, printable(step.Name))
+		switch {
+		case !ended && step.Stage == "sink": // a stdout sink is about to write here
+		case !ended:
+			fmt.Fprintf(r.stderr, "%s… %s", clearLine, label)
+		case step.Error != "":
+			fmt.Fprintf(r.stderr, "%s✗ %s  %s: %s\n", clearLine, label, stepFacts(step), printable(step.Error))
+		default:
+			fmt.Fprintf(r.stderr, "%s✓ %s  %s\n", clearLine, label, stepFacts(step))
+		}
+	}
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"runner/runner"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show RUN",
+		Short:   "Show a run's steps, prompt, output and receipts",
+		Example: `  runner show 42`,
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.withEngine(runner.Options{ReadOnly: true}, func(engine *runner.Engine) error {
+				account, err := engine.Account(args[0])
+				if err != nil {
+					return err
+				}
+				if a.json {
+					return printJSON(a.stdout, account)
+				}
+				a.printAccount(account)
+				return nil
+			})
+		},
+	}
+}
+
+func (a *app) printAccount(account runner.Account) {
+	fmt.Fprintln(a.stdout, printable(summary(resultJSON{Record: account.Record})))
+	fmt.Fprintf(a.stdout, "slot %s, started %s, commit %s\n", clock(account.Slot), clock(account.Started), cmp.Or(account.Commit, "none"))
+	var steps, receipts table
+	for _, step := range account.Steps {
+		steps.add(string(step.Stage), step.Name, stepFacts(step), step.Error)
+	}
+	for _, r := range account.Receipts {
+		receipts.add(r.Sink, fmt.Sprint("part ", r.Part), string(r.Status), clock(r.SentAt), count(r.Attempts, "attempt"), cmp.Or(r.Error, r.Ref))
+	}
+	section(a.stdout, "steps", steps.String())
+	section(a.stdout, "system", account.System)
+	section(a.stdout, "prompt", account.Prompt)
+	if strings.TrimSpace(account.Output) != strings.TrimSpace(account.Message) {
+		section(a.stdout, "output", account.Output)
+	}
+	section(a.stdout, "message", account.Message)
+	section(a.stdout, "receipts", receipts.String())
+	for _, r := range account.Receipts {
+		section(a.stdout, "printed by "+r.Sink, r.Output)
+	}
+}

@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"runner/runner"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "status [JOB…]",
+		Short: "Show each job's health",
+		Example: `  runner status
+  runner status --json`,
+		ValidArgsFunction: a.completeJobs,
+		RunE: func(_ *cobra.Command, names []string) error {
+			return a.withEngine(runner.Options{ReadOnly: true}, func(engine *runner.Engine) error { return a.status(engine, names) })
+		},
+	}
+}
+
+func (a *app) status(engine *runner.Engine, names []string) error {
+	files, err := a.jobFiles(names)
+	if err != nil {
+		return err
+	}
+	healths, err := engine.Status(files)
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return printJSON(a.stdout, healths...)
+	}
+	rows := table{{"JOB", "STATUS", "LAST RUN", "NEXT", "PENDING", ""}}
+	for _, health := range healths {
+		status, last, note := health.Status, "-", ""
+		if health.Last != nil {
+			status, last, note = standing(*health.Last), clock(health.Last.Slot), explanation(*health.Last)
+		}
+		if health.Status == "invalid" {
+			note = health.Problem
+		} else if health.Problem != "" {
+			note = fmt.Sprintf("edit rejected, the last good version runs: %s", health.Problem)
+		}
+		rows.add(health.Job, status, last, clock(health.Next), strconv.Itoa(health.Pending), note)
+	}
+	return rows.print(a.stdout)
+}

@@ -1,0 +1,152 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"runner/runner/work"
+)
+
+// How soon a job is tried again when another process has it, and when its turn failed.
+const (
+	busyPause   = 500 * time.Millisecond
+	failedPause = 10 * time.Second
+)
+
+// dispatcher gives each job that has work its own goroutine, so that none waits for another. Only the goroutine
+// that made it calls its methods.
+type dispatcher struct {
+	*Engine
+	ctx context.Context
+	// active are the jobs being served; true says that more work was seen meanwhile.
+	active map[string]bool
+	// resting are the jobs that are left alone until a time.
+	resting map[string]time.Time
+	// queue holds the jobs that wait for a file descriptor to be free, best first.
+	queue    []string
+	running  int
+	capacity int
+	done     chan served
+	// next is when there is next something to do, or zero.
+	next time.Time
+}
+
+type served struct {
+	id   string
+	next time.Time
+	err  error
+}
+
+func (e *Engine) dispatcher(ctx context.Context) *dispatcher {
+	const descriptorsPerRun, most = 4, 10_000
+	limit := unix.Rlimit{Cur: 1024}
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // the usual limit stands in
+	capacity := int(max(min(limit.Cur/descriptorsPerRun, most), 1))
+	return &dispatcher{Engine: e, ctx: ctx, active: map[string]bool{}, resting: map[string]time.Time{}, capacity: capacity, done: make(chan served, 256)}
+}
+
+// pass starts whatever is owed now.
+func (d *dispatcher) pass() error {
+	now := d.Now()
+	rows, err := d.Store.Due(now)
+	if err != nil {
+		return err
+	}
+	woken, err := d.Store.Woken(now)
+	if err != nil {
+		return err
+	}
+	if d.next, err = d.Store.NextWork(now); err != nil {
+		return err
+	}
+	for id, until := range d.resting {
+		if until.After(now) && until.Sub(now) < time.Hour { // a clock set back must not prolong a rest
+			d.next = earliest(d.next, until)
+		} else {
+			delete(d.resting, id)
+		}
+	}
+	for _, id := range rows {
+		d.want(id)
+	}
+	for _, id := range woken {
+		d.want(id)
+	}
+	d.launch()
+	return nil
+}
+
+func (d *dispatcher) want(id string) {
+	_, resting := d.resting[id]
+	if _, active := d.active[id]; active {
+		d.active[id] = true
+	} else if !resting {
+		d.active[id], d.queue = false, append(d.queue, id)
+	}
+}
+
+func (d *dispatcher) launch() {
+	for ; len(d.queue) > 0 && d.running < d.capacity && !d.stopping(); d.queue = d.queue[1:] {
+		d.running++
+		go func(id string) {
+			result := served{id: id}
+			defer func() {
+				if fault := recover(); fault != nil { // one job's data must not stop the others
+					result.err = fmt.Errorf("internal error: %v", fault)
+				}
+				d.done <- result
+			}()
+			result.next, result.err = d.serve(d.ctx, id)
+		}(d.queue[0])
+	}
+}
+
+// finish notes the end of a job's turn, and returns its error if that is one to report.
+func (d *dispatcher) finish(result served) (err error) {
+	again := d.active[result.id]
+	delete(d.active, result.id)
+	d.running--
+	now := d.Now()
+	switch {
+	case errors.Is(result.err, work.ErrShutdown):
+	case errors.Is(result.err, errBusy):
+		d.rest(result.id, now.Add(busyPause))
+	case result.err != nil:
+		d.rest(result.id, now.Add(failedPause))
+		err = fmt.Errorf("%s: %w", result.id, result.err)
+	case again || !result.next.IsZero() && !result.next.After(now):
+		d.want(result.id)
+	default:
+		d.next = earliest(d.next, result.next)
+	}
+	d.launch()
+	return err
+}
+
+func (d *dispatcher) rest(id string, until time.Time) {
+	d.resting[id], d.next = until, earliest(d.next, until)
+}
+
+func (d *dispatcher) stopping() bool {
+	select {
+	case <-d.draining:
+		return true
+	default:
+		return d.ctx.Err() != nil
+	}
+}
+
+// Timers do not count the time that a machine is suspended, nor follow a clock that is set.
+const longestSleep = 30 * time.Second
+
+// until is how long to sleep for a time, which may be zero for never.
+func (e *Engine) until(t time.Time) time.Duration {
+	if t.IsZero() {
+		return longestSleep
+	}
+	return min(t.Sub(e.Now()), longestSleep)
+}

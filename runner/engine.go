@@ -1,0 +1,165 @@
+// Package runner is the engine. It asks the planner what is owed, and has the pipeline and the outbox do it.
+// Once, Tick and Daemon share that one path: lock the job, re-read its state, then claim.
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"maps"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"runner/runner/state"
+	"runner/runner/work"
+	"runner/runner/workspace"
+	"runner/spec"
+)
+
+// Options set up an Engine.
+type Options struct {
+	Workspace *workspace.Workspace
+	// State overrides the config's state key.
+	State string
+	// ReadOnly leaves missing state uncreated.
+	ReadOnly bool
+	// Now is the clock, and Simulated says that it is made up.
+	Now       func() time.Time
+	Simulated bool
+	// Stdout takes what stdout sinks send. If it is nil, that is in each Result instead.
+	Stdout io.Writer
+	Log    *slog.Logger
+	// Observe is told of each step, and Report of each record. Both are optional, and are called concurrently.
+	Observe func(run *state.Run, step state.Step, ended bool)
+	Report  func(Result)
+}
+
+// Result is a record that the engine has just written, or would have in a dry run.
+type Result struct {
+	*state.Run
+	Detail  state.Detail
+	Printed string
+	Dry     bool
+	// UsedUp is the coming slot that will be skipped because of this run, if any.
+	UsedUp time.Time
+}
+
+// Engine works on one workspace and its state.
+type Engine struct {
+	Options
+	Store *state.Store
+
+	host     *work.Host
+	versions *workspace.Versions
+	env      atomic.Pointer[spec.Env]
+	// prepared holds the jobs that were compiled ahead of their due time, by version.
+	prepared sync.Map
+	draining chan struct{}
+	// Drain makes Tick and Daemon start nothing more, and return once the running jobs have finished.
+	Drain func()
+}
+
+// Open opens a workspace's state.
+func Open(o Options) (*Engine, error) {
+	e := &Engine{Options: o, draining: make(chan struct{})}
+	e.Drain = sync.OnceFunc(func() { close(e.draining) })
+	e.reloadEnv()
+	dir, err := e.stateDir()
+	if err != nil {
+		return nil, err
+	}
+	if e.Store, err = state.Open(dir, state.Options{Create: !o.ReadOnly, Simulated: o.Simulated}); err != nil {
+		return nil, err
+	}
+	e.versions = workspace.NewVersions(o.Workspace.Catalog, e.Store)
+	e.host = &work.Host{Store: e.Store, Root: o.Workspace.Root, Now: o.Now, Stdout: o.Stdout, Observe: o.Observe, Draining: e.draining}
+	return e, nil
+}
+
+// Close closes the state.
+func (e *Engine) Close() error { return e.Store.Close() }
+
+// stateDir is the State option, else the config's, else .runner in the root.
+func (e *Engine) stateDir() (string, error) {
+	dir, trouble := e.State, error(nil)
+	if dir != "" {
+		return filepath.Abs(dir)
+	}
+	config, problems := e.Workspace.Loader().Config()
+	dir, err := e.env.Load().Text(config.State)
+	if err != nil {
+		return "", fmt.Errorf("the config's state: %w", err)
+	}
+	if dir == "" {
+		dir = ".runner"
+	}
+	dir = e.Workspace.Path(dir)
+	if e.ReadOnly || exists(state.Path(dir)) {
+		return dir, nil
+	}
+	// New state in the wrong place would forget what has been sent.
+	if problems.Failed() {
+		trouble = errors.New(problems.Summary())
+	} else if !exists(e.Workspace.Path(e.Workspace.Dir)) {
+		_, trouble = e.Workspace.JobFiles()
+	}
+	return dir, trouble
+}
+
+func exists(path string) bool {
+	_, err := filepath.EvalSymlinks(path)
+	return err == nil
+}
+
+// reloadEnv reads .env. While it is broken, the variables that it has lost keep their values.
+func (e *Engine) reloadEnv() {
+	env, problems := e.Workspace.Env()
+	if previous := e.env.Load(); previous != nil && problems != nil {
+		kept := map[string]string{}
+		maps.Copy(kept, previous.Saved)
+		maps.Copy(kept, env.Saved)
+		env.Saved = kept
+	}
+	e.env.Store(&env)
+}
+
+// sync takes in the workspace's edits.
+func (e *Engine) sync() (workspace.Change, error) {
+	e.reloadEnv()
+	change, err := e.Workspace.Sync(e.Store, workspace.Clock{Now: e.Now(), Simulated: e.Simulated})
+	if err != nil {
+		return change, err
+	}
+	for _, file := range change.Rejected {
+		e.Log.Error("edit rejected; the last good version, if any, keeps running", "file", file.Path, "problem", file.Problem)
+	}
+	if len(change.Loaded)+len(change.Removed) > 0 {
+		e.Log.Info("jobs reloaded", "loaded", len(change.Loaded), "removed", len(change.Removed))
+	}
+	return change, nil
+}
+
+// job gives a stored version of a job.
+func (e *Engine) job(version string) (*spec.Job, error) {
+	if job, ok := e.prepared.Load(version); ok {
+		return job.(*spec.Job), nil
+	}
+	return e.versions.Job(version)
+}
+
+func (e *Engine) start(job *spec.Job, record *state.Run) *work.Run {
+	return e.host.Start(job, *e.env.Load(), record)
+}
+
+func (e *Engine) report(result Result) {
+	if e.Report != nil {
+		e.Report(result)
+	}
+}
+
+func resultOf(run *work.Run) Result {
+	return Result{Run: run.Record, Detail: run.Detail, Printed: run.Printed.String(), Dry: run.Dry}
+}

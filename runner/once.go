@@ -1,0 +1,106 @@
+package runner
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"runner/runner/outbox"
+	"runner/runner/state"
+	"runner/runner/workspace"
+	"runner/spec"
+)
+
+// OnceOptions change what Once obeys.
+type OnceOptions struct {
+	// Force overrides the gates, and uses up no period.
+	Force bool
+	// DryRun ignores the gates, and sends and stores nothing.
+	DryRun bool
+}
+
+// Once runs a job now, or finishes its undelivered run.
+func (e *Engine) Once(ctx context.Context, job *spec.Job, o OnceOptions) error {
+	version := workspace.VersionOf(job)
+	t := &turn{Engine: e, id: job.ID, job: job, version: version.ID()}
+	run := e.start(job, t.newRecord(e.Now().Truncate(time.Second), "once "+rand.Text()))
+	run.Dry, run.Record.Forced = o.DryRun, o.Force
+	run.Claim = func(tx *state.Tx) error { return tx.PutVersion(version) }
+	if !o.DryRun {
+		if err := e.checkOwner(job); err != nil {
+			return err
+		}
+		unlock, err := e.lock(job.ID)
+		if errors.Is(err, errBusy) {
+			// Only the lock's holder records.
+			run.Record.Outcome, run.Record.Note = state.Outcome{Status: state.Skipped, Reason: state.Overlap}, "the job is already running"
+			e.report(resultOf(run))
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		if finished, err := t.finishOpen(ctx, run.Record); finished || err != nil {
+			return err
+		}
+	}
+	if err := t.execute(ctx, run); err != nil {
+		return err
+	}
+	e.report(t.withUsedUp(resultOf(run)))
+	return nil
+}
+
+// checkOwner keeps a copied job file from using the original's state.
+func (e *Engine) checkOwner(job *spec.Job) error {
+	row, err := e.Store.Job(job.ID)
+	if row == nil || row.Path == job.Files[0].Path || !row.Removed.IsZero() {
+		return err
+	}
+	loader := e.Workspace.Loader()
+	config, _ := loader.Config()
+	if other, problems := loader.Job(config, row.Path); !problems.Failed() && other.ID == job.ID {
+		return fmt.Errorf("%s: %s also has the id %q; change one id", job.At, row.Path, job.ID)
+	}
+	return nil
+}
+
+// finishOpen finishes the undelivered runs that stand in for a new one: those of its period, or of the last day.
+// If there are none, it makes way for the new one.
+func (t *turn) finishOpen(ctx context.Context, wanted *state.Run) (finished bool, err error) {
+	if err := t.takeOver(); err != nil {
+		return false, err
+	}
+	period := t.job.OncePer
+	for _, record := range t.open {
+		current := period.Of(record.Slot.In(wanted.Slot.Location())) == period.Of(wanted.Slot) &&
+			(period != spec.PerRun || wanted.Slot.Sub(record.Slot).Abs() < outbox.Patience)
+		if record.Wake.IsZero() || !current || wanted.Forced {
+			continue
+		}
+		record.Note = "finished instead of starting another run"
+		run, err := t.resume(ctx, record, outbox.Again{Failed: true})
+		if err != nil {
+			return false, err
+		}
+		t.report(t.withUsedUp(resultOf(run)))
+		finished = true
+	}
+	if finished {
+		return true, nil
+	}
+	if err := t.supersede(); err != nil {
+		return false, err
+	}
+	return false, t.continueOpen(ctx, true)
+}
+
+func (t *turn) withUsedUp(result Result) Result {
+	if next, ok := t.job.Timetable.Next(t.Now()); ok && result.Final && result.Period != "" && t.job.OncePer.Of(next) == result.Period {
+		result.UsedUp = next
+	}
+	return result
+}

@@ -1,0 +1,89 @@
+// Package outbox delivers saved messages. A message is cut into parts and stored before anything is sent; each part
+// is marked before it goes and after, so that no crash or retry can send it twice unnoticed.
+package outbox
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"runner/runner/kind"
+	"runner/runner/prompt"
+	"runner/runner/state"
+	"runner/runner/work"
+	"runner/spec"
+)
+
+// Compose makes a sink's parts from a message in Markdown. Everything that depends on the run's data is rendered
+// now, so that a later pass sends exactly the same.
+func Compose(ctx context.Context, run *work.Run, sink *spec.Sink, scope *prompt.Scope, text string) ([]state.Part, error) {
+	call, target := run.CallIn(ctx, scope), sink.Kind.(kind.Sink)
+	title, err := call.Header(sink.Title)
+	if err != nil {
+		return nil, err
+	}
+	title = call.Redactor.Scrub(title)
+	contents, err := target.Split(call, kind.Message{Title: title, Subject: subject(title, text, run.Job.Name), Text: text})
+	if err != nil {
+		return nil, err
+	}
+	body := state.PartBody{Type: sink.Type, Resend: target.Traits().Repeatable}
+	for _, template := range sink.Templates {
+		if body.Fields == nil {
+			body.Fields = map[string]prompt.Pieces{}
+		}
+		if body.Fields[template.Key], err = call.Render(template); err != nil {
+			return nil, fmt.Errorf("%s: %w", template.Key, err)
+		}
+	}
+	parts := make([]state.Part, len(contents))
+	for i, content := range contents {
+		content.ID = "msg_" + rand.Text()
+		body.Content = content
+		parts[i] = state.Part{Sink: sink.Name, Status: state.PartPending, PartBody: body}
+	}
+	return parts, nil
+}
+
+var (
+	leadingHeading = regexp.MustCompile(`\A(?:>.*\n|\s*\n)*#{1,6}[ \t]+(.+)`)
+	headingMarkup  = regexp.MustCompile(`\\([[:punct:]])|\*\*|\[([^\]]*)\]\([^)]*\)`)
+)
+
+func subject(title, text, job string) string {
+	if title != "" {
+		return title
+	}
+	if heading := leadingHeading.FindStringSubmatch(text[:min(len(text), 4096)]); heading != nil {
+		return strings.ToValidUTF8(strings.TrimSpace(headingMarkup.ReplaceAllString(heading[1], "$1$2")), "")
+	}
+	return job
+}
+
+// Fits reports whether a version of a job can send these parts. If the current one can, it is used, so that
+// mending a sink's address mends the messages that wait for it.
+func Fits(job *spec.Job, parts []state.Part) bool {
+	for _, part := range parts {
+		sink := sinkOf(job, part.Sink)
+		if sink == nil || sink.Type != part.Type {
+			return false
+		}
+		for _, template := range sink.Templates {
+			if _, saved := part.Fields[template.Key]; !saved {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func sinkOf(job *spec.Job, name string) *spec.Sink {
+	for _, sink := range job.Sinks {
+		if sink.Name == name {
+			return sink
+		}
+	}
+	return nil
+}

@@ -1,0 +1,163 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"runner/runner/kind"
+	"runner/runner/prompt"
+	"runner/runner/state"
+	"runner/spec"
+)
+
+// reading is what one of the job's sources brought.
+type reading struct {
+	name string
+	// source is the entry that answered: the job's own, or one of its fallbacks.
+	source *spec.Source
+	kind.Fetched
+	// replaced is why a fallback was read.
+	replaced error
+	err      error
+	items    []kind.Item
+	// held are the ledger's entries for items, if the source dedupes.
+	held []*state.Pending
+}
+
+func dedupes(source *spec.Source) bool {
+	return !source.Dedupe.None && (!source.Dedupe.Key.IsZero() || source.Kind.(kind.Source).Traits().Stream)
+}
+
+// read fetches all sources at once, and fills the scope with what is new.
+func (p *pipeline) read(ctx context.Context) error {
+	if len(p.Job.Sources) == 0 {
+		return nil
+	}
+	book, err := p.openLedger()
+	if err != nil {
+		return err
+	}
+	readings := make([]*reading, len(p.Job.Sources))
+	var fetching sync.WaitGroup
+	for i, source := range p.Job.Sources {
+		fetching.Go(func() { readings[i] = p.fetchAny(ctx, source, book) })
+	}
+	fetching.Wait()
+	// What did arrive is stored even if the run now fails: it may be gone from its feed by the next one.
+	if err := book.admit(readings); err != nil {
+		return err
+	}
+	if err := p.judge(readings); err != nil {
+		return failed(spec.StageSource, err)
+	}
+	if p.fillScope(readings) {
+		return nil
+	}
+	switch {
+	case p.Job.IfEmpty == spec.EmptyRun:
+		return nil
+	case p.Job.IfEmpty == spec.EmptyFail:
+		return failed(spec.StageSource, errors.New("the sources brought nothing new, and if_empty is fail"))
+	case p.outcome.Status == state.Degraded: // a dead source is no quiet day
+		return &ended{p.outcome}
+	}
+	return skipped(state.NothingNew)
+}
+
+// fetchAny reads a source, or else the first of its fallbacks that answers.
+func (p *pipeline) fetchAny(ctx context.Context, source *spec.Source, book *ledger) *reading {
+	r := &reading{name: source.Name, source: source}
+	for entry, label := source, source.Name; entry != nil && (entry == source || ctx.Err() == nil); entry, label = entry.Fallback, label+" (fallback)" {
+		fetched, err := p.fetch(ctx, entry, label, book.validators(r.name, entry))
+		if err == nil {
+			r.source, r.Fetched, r.replaced, r.err = entry, fetched, r.err, nil
+			break
+		}
+		r.err = joinErrors(r.err, fmt.Errorf("%s: %w", label, err))
+	}
+	return r
+}
+
+func (p *pipeline) fetch(ctx context.Context, source *spec.Source, label string, validators func(string) kind.Validator) (fetched kind.Fetched, err error) {
+	from := source.Kind.(kind.Source)
+	step := p.Step(spec.StageSource, label, &source.Entry, from.Traits().Command)
+	err = p.Retry(ctx, step, func(ctx context.Context, record *state.Step) error {
+		call := p.CallIn(ctx, &p.scope)
+		call.Validator = validators
+		if fetched, err = from.Fetch(ctx, call); err != nil {
+			return err
+		}
+		count, err := p.sift(ctx, source, &fetched)
+		record.Items = &count
+		return err
+	})
+	return fetched, err
+}
+
+// judge fails the run for a required source, and degrades it for whatever else did not answer.
+func (p *pipeline) judge(readings []*reading) (required error) {
+	for i, r := range readings {
+		switch {
+		case r.err != nil && !p.Job.Sources[i].Optional:
+			required = joinErrors(required, r.err)
+		case r.err != nil:
+			p.degrade(state.Partial, spec.StageSource, r.err)
+			p.missing = append(p.missing, r.name)
+		case r.replaced != nil:
+			p.degrade(state.Partial, spec.StageSource, fmt.Errorf("%w; its fallback was read", r.replaced))
+		}
+		for _, batch := range r.Batches {
+			if batch.Err != nil {
+				p.degrade(state.Partial, spec.StageSource, fmt.Errorf("%s: %w", r.name, batch.Err))
+				p.missing = append(p.missing, r.name+" ("+batch.Label+")")
+			}
+		}
+	}
+	return required
+}
+
+// fillScope reports whether there is anything new. Once a source dedupes, those that do not are only reference data.
+func (p *pipeline) fillScope(readings []*reading) bool {
+	p.scope.Sources = make(map[string]prompt.Source, len(readings))
+	anyDedupes, news := false, 0
+	for _, r := range readings {
+		source := r.source
+		if limit := source.Limit; limit > 0 {
+			r.items, r.held = r.items[:min(limit, len(r.items))], r.held[:min(limit, len(r.held))]
+		}
+		if dedupes(source) || source.Limit > 0 || filters(source) {
+			r.Text = itemsText(r)
+		}
+		p.scope.Sources[r.name] = prompt.Source{Items: r.items, Data: r.Data, Text: r.Text}
+		p.scope.SourceOrder = append(p.scope.SourceOrder, r.name)
+		p.scope.Items = append(p.scope.Items, r.items...)
+		p.held = append(p.held, r.held...)
+		if dedupes(source) {
+			anyDedupes, news = true, news+len(r.items)
+		}
+	}
+	p.Record.Items = len(p.scope.Items)
+	return news > 0 || !anyDedupes && len(p.scope.Items) > 0
+}
+
+// itemsText is the text of a source that leaves items out, which must not show them either.
+func itemsText(r *reading) string {
+	if len(r.items) == 0 {
+		return ""
+	}
+	if len(r.items) == 1 && r.items[0]["text"] == strings.TrimSpace(r.Text) {
+		return r.Text
+	}
+	return prompt.Digest(&prompt.Scope{Items: r.items, SourceOrder: []string{r.name}, Sources: map[string]prompt.Source{r.name: {Items: r.items}}})
+}
+
+// joinErrors is errors.Join on one line.
+func joinErrors(earlier, later error) error {
+	if earlier == nil {
+		return later
+	}
+	return fmt.Errorf("%w; %w", earlier, later)
+}

@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"strconv"
+	"time"
+
+	"runner/runner/state"
+	"runner/spec"
+)
+
+// Record is a run as users and their scripts see it. Its JSON is a public interface.
+type Record struct {
+	// ID is empty if the run was not stored.
+	ID         string           `json:"id"`
+	Job        string           `json:"job"`
+	Slot       time.Time        `json:"slot"`
+	Status     state.Status     `json:"status"`
+	Reason     state.Reason     `json:"reason"`
+	Stage      spec.Stage       `json:"stage"`
+	Error      string           `json:"error"`
+	Items      int              `json:"items"`
+	Tokens     int              `json:"tokens"`
+	Commit     string           `json:"commit"`
+	Deliveries []state.Delivery `json:"deliveries"`
+	Note       string           `json:"note,omitempty"`
+	Started    time.Time        `json:"started"`
+	Finished   time.Time        `json:"finished,omitzero"`
+	// RetryAt is when a later pass goes on with the run.
+	RetryAt time.Time `json:"retry_at,omitzero"`
+	// LastSlot and Slots are set on the record of slots that did not run. Slots is left out above 1,000.
+	LastSlot time.Time `json:"last_slot,omitzero"`
+	Slots    int       `json:"slots,omitempty"`
+}
+
+// RecordOf gives a run's public form.
+func RecordOf(run *state.Run) Record {
+	local := func(t time.Time) time.Time {
+		if t.IsZero() {
+			return time.Time{}
+		}
+		return run.Local(t).Truncate(time.Millisecond)
+	}
+	record := Record{Job: run.Name, Slot: local(run.Slot), Status: run.Status, Reason: run.Reason, Stage: run.Stage, Error: run.Error,
+		Items: run.Items, Tokens: run.Tokens, Commit: run.Commit, Deliveries: append([]state.Delivery{}, run.Deliveries...),
+		Note: run.Note, Started: local(run.Started), Finished: local(run.Finished)}
+	if run.ID != 0 {
+		record.ID = strconv.FormatInt(run.ID, 10)
+	}
+	if run.Status == state.Failed && !run.Wake.Equal(state.Parked) {
+		record.RetryAt = local(run.Wake)
+	}
+	if run.Gap != nil {
+		record.LastSlot, record.Slots = local(run.Gap.Last), run.Gap.Slots
+	}
+	return record
+}

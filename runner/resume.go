@@ -1,0 +1,183 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"runner/runner/outbox"
+	"runner/runner/state"
+	"runner/runner/work"
+	"runner/spec"
+)
+
+// A run that keeps dying may be what kills the runner.
+const maxInterruptions = 3
+
+// takeOver reads the job's open runs. With the lock held, one that is marked running has lost its process.
+func (t *turn) takeOver() error {
+	runs, err := t.Store.OpenRuns(t.id)
+	t.open = nil
+	for i := range runs {
+		t.open = append(t.open, &runs[i])
+		if err == nil && runs[i].Status == state.Running {
+			err = t.recover(&runs[i])
+		}
+	}
+	return err
+}
+
+func (t *turn) recover(record *state.Run) error {
+	groups, err := t.Store.Processes(record.ID)
+	if err != nil {
+		return err
+	}
+	for _, group := range groups {
+		group.Stop()
+	}
+	run, parts, err := t.reopen(record)
+	if err != nil {
+		return err
+	}
+	record.Interruptions++
+	record.Wake = t.Now()
+	if err := outbox.Recover(run, parts); err != nil {
+		return err
+	}
+	if record.Interruptions < maxInterruptions || len(parts) > 0 && !record.Has(state.PartPending) {
+		return nil
+	}
+	why := fmt.Sprintf("the run was interrupted %d times", record.Interruptions)
+	if err := outbox.Abandon(run, parts, interrupted(record, why), why); err != nil {
+		return err
+	}
+	t.report(resultOf(run))
+	return nil
+}
+
+func interrupted(record *state.Run, why string) state.Outcome {
+	outcome := state.Outcome{Status: state.Failed, Reason: state.Interrupted, Error: why}
+	if !record.Saved.IsZero() {
+		outcome.Stage = spec.StageSink
+	}
+	return outcome
+}
+
+// reopen sets up more work on a stored run. Until its message is saved, it keeps the version that it began with.
+func (t *turn) reopen(record *state.Run) (*work.Run, []state.Part, error) {
+	parts, err := t.Store.Parts(record.ID)
+	if err != nil {
+		return nil, nil, err
+	}
+	job := t.job
+	if job == nil || record.Version != t.version && (len(parts) == 0 || !outbox.Fits(job, parts)) {
+		if job, err = t.Engine.job(record.Version); err != nil {
+			return nil, nil, err
+		}
+	}
+	run := t.start(job, record)
+	run.Behind = t.behind(record)
+	run.Detail, err = t.Store.Detail(record.ID)
+	return run, parts, err
+}
+
+// behind finds the sinks that still owe a message from before a run's.
+func (t *turn) behind(record *state.Run) map[string]int64 {
+	var owing map[string]int64
+	for _, earlier := range t.open {
+		if earlier == record {
+			break
+		}
+		for _, delivery := range earlier.Deliveries {
+			if _, known := owing[delivery.Sink]; !known && delivery.Status == state.PartPending && earlier.Entry == record.Entry && !earlier.Wake.IsZero() {
+				if owing == nil {
+					owing = map[string]int64{}
+				}
+				owing[delivery.Sink] = earlier.ID
+			}
+		}
+	}
+	return owing
+}
+
+// continueOpen goes on with the runs whose time has come. Eager ones go on early, as a new message is about to
+// queue behind them.
+func (t *turn) continueOpen(ctx context.Context, eager bool) error {
+	for _, record := range t.open {
+		if record.Wake.IsZero() || ctx.Err() != nil {
+			continue
+		}
+		woken := !record.Wake.After(t.Now())
+		if !woken && (!eager && !record.Wake.Equal(state.Parked) || !t.canSend(record)) {
+			continue
+		}
+		run, err := t.resume(ctx, record, outbox.Again{})
+		if err != nil {
+			return err
+		}
+		t.report(resultOf(run))
+	}
+	return nil
+}
+
+// canSend reports whether a run has a pending part that is first in its sink's queue.
+func (t *turn) canSend(record *state.Run) bool {
+	owing := t.behind(record)
+	for _, delivery := range record.Deliveries {
+		if delivery.Status == state.PartPending && owing[delivery.Sink] == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// resume takes a stored run on from its saved message, or else from the start.
+func (t *turn) resume(ctx context.Context, record *state.Run, again outbox.Again) (*work.Run, error) {
+	run, parts, err := t.reopen(record)
+	if err != nil {
+		return nil, err
+	}
+	if len(parts) == 0 {
+		return run, t.execute(ctx, run)
+	}
+	ctx, cancel := run.Limit(ctx)
+	defer cancel()
+	return run, outbox.Resume(ctx, run, parts, again)
+}
+
+// supersede makes way for a new run. A message that has reached no sink is withdrawn, so that its items join the
+// new one; what is left of one that has arrived somewhere goes on only where it still can.
+func (t *turn) supersede() error {
+	for _, record := range t.open {
+		running := record.Status == state.Running
+		if record.Wake.IsZero() || record.Final && (running || record.Has(state.PartPending)) {
+			continue
+		}
+		if err := t.abandon(record, "withdrawn for a later run"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *turn) abandon(record *state.Run, why string) error {
+	if record.Wake.IsZero() {
+		return nil
+	}
+	if record.Final && record.Status != state.Running && !record.Has(state.PartPending) {
+		record.Wake = time.Time{}
+		return t.Store.Write(func(tx *state.Tx) error { return tx.UpdateRun(record, nil) })
+	}
+	run, parts, err := t.reopen(record)
+	if err != nil {
+		return err
+	}
+	outcome := record.Outcome
+	switch {
+	case record.Final && record.Status == state.Running:
+		outcome = interrupted(record, why)
+	case !record.Final && (record.Status == state.Running || record.Has(state.PartPending)):
+		outcome.Status, outcome.Reason, record.Note = state.Skipped, state.Superseded, why
+	}
+	return outbox.Abandon(run, parts, outcome, why)
+}

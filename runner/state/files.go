@@ -1,0 +1,84 @@
+package state
+
+import (
+	"strings"
+
+	"runner/spec"
+)
+
+// File is a workspace file as it was last read.
+type File struct {
+	Path string
+	// Stamp changes whenever the file does. It is empty if the file was too fresh for that to be certain.
+	Stamp string
+	Hash  string
+	// Uses are the other files that a job file was made from, one a line.
+	Uses string
+	// Problem is why the file was rejected, if it was.
+	Problem string
+}
+
+func (f *File) columns() args { return args{&f.Path, &f.Stamp, &f.Hash, &f.Uses, &f.Problem} }
+
+// Stamps gives every known file's stamp, by path.
+func (r Reader) Stamps() (map[string]string, error) {
+	stamps := map[string]string{}
+	var path, stamp string
+	err := r.each(`SELECT path, stamp FROM files`, nil, func() { stamps[path] = stamp }, &path, &stamp)
+	return stamps, err
+}
+
+// Files lists every known file.
+func (r Reader) Files() ([]File, error) { return all(r, (*File).columns, `SELECT * FROM files`) }
+
+// Rejected lists the files that have a problem.
+func (r Reader) Rejected() ([]File, error) {
+	return all(r, (*File).columns, `SELECT * FROM files WHERE problem <> '' ORDER BY path`)
+}
+
+// PutFile records a file.
+func (t *Tx) PutFile(f File) error {
+	return t.exec(`INSERT INTO files VALUES (?, ?, ?, ?, ?) ON CONFLICT (path) DO UPDATE
+		SET stamp = excluded.stamp, hash = excluded.hash, uses = excluded.uses, problem = excluded.problem`,
+		f.Path, f.Stamp, f.Hash, f.Uses, f.Problem)
+}
+
+// ForgetFile drops a file's record.
+func (t *Tx) ForgetFile(path string) error { return t.exec(`DELETE FROM files WHERE path = ?`, path) }
+
+// Blob is a file's content at one time.
+type Blob struct{ Path, Hash, Text string }
+
+func (b *Blob) columns() args { return args{&b.Path, &b.Hash, &b.Text} }
+
+// Version is all the files that a job was made from, its own first.
+type Version []Blob
+
+// ID is the hash of the version's content.
+func (v Version) ID() string {
+	var names strings.Builder
+	for _, blob := range v {
+		names.WriteString(blob.Path + "\x00" + blob.Hash)
+	}
+	return spec.Digest(names.String())
+}
+
+// Version gives a stored version, or nothing.
+func (r Reader) Version(id string) (Version, error) {
+	return all(r, (*Blob).columns, `SELECT path, hash, body FROM versions JOIN blobs USING (hash) WHERE version = ? ORDER BY position`, id)
+}
+
+// PutVersion stores a version, unless it is there.
+func (t *Tx) PutVersion(v Version) error {
+	id := v.ID()
+	for position, blob := range v {
+		added, err := t.change(`INSERT INTO versions VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`, id, position, blob.Path, blob.Hash)
+		if added == 0 {
+			return err
+		}
+		if err := t.exec(`INSERT INTO blobs VALUES (?, ?) ON CONFLICT DO NOTHING`, blob.Hash, blob.Text); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,102 @@
+package state
+
+import "time"
+
+// Job is what is kept of a job between its runs.
+type Job struct {
+	ID, Name, Path string
+	// Version is the last good one.
+	Version  string
+	Priority int
+	// Revision counts the changes to this row, so that a plan made from an older one is refused.
+	Revision int64
+	// Seen is when the job first appeared, and Removed when its file went.
+	Seen, Removed time.Time
+	Progress
+}
+
+// Progress is how far a job's slots have been dealt with.
+type Progress struct {
+	// Settled is the time up to which every slot has a record, or was never owed.
+	Settled time.Time
+	// NextSlot is the first slot after Settled, and Due when it may start. Both are zero if there is none.
+	NextSlot, Due time.Time
+	// Eras are earlier versions that are still owed slots, oldest first.
+	Eras []Era
+}
+
+// Era says that a version's rules decide the slots up to a time.
+type Era struct {
+	Version string    `json:"version"`
+	Until   time.Time `json:"until"`
+}
+
+func (j *Job) columns() args {
+	return args{&j.ID, &j.Name, &j.Path, &j.Version, &j.Priority, &j.Revision, instant{&j.Seen}, instant{&j.Removed},
+		instant{&j.Settled}, instant{&j.NextSlot}, instant{&j.Due}, asJSON(&j.Eras)}
+}
+
+// Job gives a job's row, or nil.
+func (r Reader) Job(id string) (*Job, error) {
+	return first(all(r, (*Job).columns, `SELECT * FROM jobs WHERE id = ?`, id))
+}
+
+// Jobs lists the jobs that have not been removed.
+func (r Reader) Jobs() ([]Job, error) {
+	return all(r, (*Job).columns, `SELECT * FROM jobs WHERE removed = 0 ORDER BY name`)
+}
+
+// PutJob writes a job's row.
+func (t *Tx) PutJob(j Job) error {
+	return t.exec(`INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+		name = excluded.name, path = excluded.path, version = excluded.version, priority = excluded.priority,
+		revision = jobs.revision + 1, seen = excluded.seen, removed = excluded.removed, settled = excluded.settled,
+		next_slot = excluded.next_slot, due = excluded.due, eras = excluded.eras`, j.columns()...)
+}
+
+// Advance moves a job's progress on. It is ErrStale if the row has changed since it was read.
+func (t *Tx) Advance(j *Job, to Progress) error {
+	changed, err := t.change(`UPDATE jobs SET revision = revision + 1, settled = ?, next_slot = ?, due = ?, eras = ?
+		WHERE id = ? AND revision = ?`, millis(to.Settled), millis(to.NextSlot), millis(to.Due), asJSON(&to.Eras), j.ID, j.Revision)
+	if err == nil && changed == 0 {
+		return ErrStale
+	}
+	return err
+}
+
+// Due lists the jobs whose next slot is due, highest priority first.
+func (r Reader) Due(now time.Time) ([]string, error) {
+	return all(r, single[string], `SELECT id FROM jobs WHERE due > 0 AND due <= ? ORDER BY priority DESC, due`, millis(now))
+}
+
+// Coming lists the jobs that fall due in (after, until].
+func (r Reader) Coming(after, until time.Time) ([]Job, error) {
+	return all(r, (*Job).columns, `SELECT * FROM jobs WHERE due > 0 AND due > ? AND due <= ?`, millis(after), millis(until))
+}
+
+// Woken lists the jobs that have a run to go on with.
+func (r Reader) Woken(now time.Time) ([]string, error) {
+	return all(r, single[string], `SELECT DISTINCT job FROM runs WHERE wake > 0 AND wake <= ?`, millis(now))
+}
+
+// NextWork is the first time after now at which a slot is due or a run wakes, or zero.
+func (r Reader) NextWork(now time.Time) (next time.Time, err error) {
+	_, err = r.one(`SELECT min(at) FROM (SELECT min(due) AS at FROM jobs WHERE due > 0 AND due > ?
+		UNION ALL SELECT min(wake) FROM runs WHERE wake > 0 AND wake > ?) AS times`, args{millis(now), millis(now)}, instant{&next})
+	return next, err
+}
+
+// Tally is what a job has delivered.
+type Tally struct {
+	// Slot is that of the last delivery, and DeliveredAt when it went.
+	Slot, DeliveredAt time.Time
+	// Runs counts the unforced runs that were delivered.
+	Runs int
+}
+
+// Tally gives a job's deliveries so far.
+func (r Reader) Tally(job, entry string) (tally Tally, err error) {
+	_, err = r.one(`SELECT slot, delivered_at, runs FROM tallies WHERE job = ? AND entry = ?`, args{job, entry},
+		instant{&tally.Slot}, instant{&tally.DeliveredAt}, &tally.Runs)
+	return tally, err
+}

@@ -1,0 +1,56 @@
+package state
+
+import (
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"runner/spec"
+)
+
+// Locks are the state's file locks. A lock's file is never removed, since two processes could then hold two files
+// of one name, and it is open only while it is held.
+type Locks struct {
+	dir  string
+	held sync.Map // file → struct{}; on NFS, flock does not tell a process's own holders apart
+}
+
+// TryJob takes a job's lock. Unlock is nil if the job is busy.
+func (l *Locks) TryJob(id string) (unlock func(), err error) {
+	path := l.jobFile(id)
+	if _, busy := l.held.LoadOrStore(path, struct{}{}); busy {
+		return nil, nil
+	}
+	lock := flock.New(path)
+	if locked, err := lock.TryLock(); !locked {
+		l.held.Delete(path)
+		if err != nil {
+			return nil, &Error{Path: l.dir, Err: err}
+		}
+		return nil, nil
+	}
+	return func() {
+		_ = lock.Unlock() // closing the file frees the lock in any case
+		l.held.Delete(path)
+	}, nil
+}
+
+// Prepare makes a job's lock file ahead of time, which is slower than locking it.
+func (l *Locks) Prepare(id string) {
+	if file, err := os.OpenFile(l.jobFile(id), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close() // TryJob reports whatever is wrong
+	}
+}
+
+func (l *Locks) jobFile(id string) string { return filepath.Join(l.dir, spec.Digest(id)) }
+
+// Wait takes a workspace-wide lock, however long that takes.
+func (l *Locks) Wait(name string) (unlock func(), err error) {
+	lock := flock.New(filepath.Join(l.dir, name))
+	if err := lock.Lock(); err != nil {
+		return nil, &Error{Path: l.dir, Err: err}
+	}
+	return func() { _ = lock.Unlock() }, nil
+}

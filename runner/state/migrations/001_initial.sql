@@ -1,0 +1,131 @@
+-- Times are Unix milliseconds, and 0 is none. A "job" column holds the job's id; "entry" is a for_each key.
+
+CREATE TABLE meta (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- The workspace as it was last read.
+CREATE TABLE files (
+    path    TEXT PRIMARY KEY,
+    stamp   TEXT NOT NULL,
+    hash    TEXT NOT NULL,
+    uses    TEXT NOT NULL,
+    problem TEXT NOT NULL
+) WITHOUT ROWID;
+
+CREATE TABLE blobs (
+    hash TEXT PRIMARY KEY,
+    body TEXT NOT NULL
+);
+
+-- The files that make up each version of a job. The job's own has position 0.
+CREATE TABLE versions (
+    version  TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    path     TEXT NOT NULL,
+    hash     TEXT NOT NULL,
+    PRIMARY KEY (version, position)
+) WITHOUT ROWID;
+
+CREATE TABLE jobs (
+    id        TEXT PRIMARY KEY,
+    name      TEXT NOT NULL,
+    path      TEXT NOT NULL,
+    version   TEXT NOT NULL,
+    priority  INTEGER NOT NULL,
+    revision  BIGINT NOT NULL,
+    seen      BIGINT NOT NULL,
+    removed   BIGINT NOT NULL,
+    settled   BIGINT NOT NULL,
+    next_slot BIGINT NOT NULL,
+    due       BIGINT NOT NULL,
+    eras      TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX jobs_due ON jobs (due) WHERE due > 0;
+
+CREATE TABLE runs (
+    id        INTEGER PRIMARY KEY,
+    job       TEXT NOT NULL,
+    entry     TEXT NOT NULL,
+    slot      BIGINT NOT NULL,
+    cause     TEXT NOT NULL,
+    name      TEXT NOT NULL,
+    version   TEXT NOT NULL,
+    commit_id TEXT NOT NULL,
+    started   BIGINT NOT NULL,
+    finished  BIGINT NOT NULL,
+    wake      BIGINT NOT NULL,
+    status    TEXT NOT NULL,
+    reason    TEXT NOT NULL,
+    stage     TEXT NOT NULL,
+    error     TEXT NOT NULL,
+    items     INTEGER NOT NULL,
+    tokens    BIGINT NOT NULL,
+    period    TEXT NOT NULL,
+    final     BOOLEAN NOT NULL,
+    notes     TEXT NOT NULL,
+    detail    TEXT NOT NULL
+);
+CREATE UNIQUE INDEX runs_occurrence ON runs (job, entry, slot, cause);
+CREATE UNIQUE INDEX runs_period ON runs (job, entry, period) WHERE period <> '';
+CREATE INDEX runs_history ON runs (job, id);
+CREATE INDEX runs_open ON runs (job, wake) WHERE wake > 0;
+
+CREATE TABLE parts (
+    run      BIGINT NOT NULL,
+    position INTEGER NOT NULL,
+    sink     TEXT NOT NULL,
+    status   TEXT NOT NULL,
+    progress TEXT NOT NULL,
+    body     TEXT NOT NULL,
+    PRIMARY KEY (run, position)
+);
+
+-- The process groups of running runs.
+CREATE TABLE processes (
+    run  BIGINT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (run, body)
+) WITHOUT ROWID;
+
+-- What outlives the history.
+CREATE TABLE tallies (
+    job          TEXT NOT NULL,
+    entry        TEXT NOT NULL,
+    slot         BIGINT NOT NULL,
+    delivered_at BIGINT NOT NULL,
+    runs         BIGINT NOT NULL,
+    PRIMARY KEY (job, entry)
+) WITHOUT ROWID;
+
+-- The ledger: the key of every item seen, and the whole item until it is delivered.
+CREATE TABLE seen (
+    job   TEXT NOT NULL,
+    entry TEXT NOT NULL,
+    item  TEXT NOT NULL,
+    day   INTEGER NOT NULL,
+    PRIMARY KEY (job, entry, item)
+) WITHOUT ROWID;
+
+CREATE TABLE pending (
+    id     INTEGER PRIMARY KEY,
+    job    TEXT NOT NULL,
+    entry  TEXT NOT NULL,
+    source TEXT NOT NULL,
+    run    BIGINT NOT NULL,
+    body   TEXT NOT NULL
+);
+CREATE INDEX pending_holder ON pending (job, entry, run, id);
+
+CREATE TABLE origins (
+    job       TEXT NOT NULL,
+    entry     TEXT NOT NULL,
+    source    TEXT NOT NULL,
+    origin    TEXT NOT NULL,
+    version   TEXT NOT NULL,
+    validator TEXT NOT NULL,
+    fetched   BIGINT NOT NULL,
+    day       INTEGER NOT NULL,
+    PRIMARY KEY (job, entry, source, origin)
+) WITHOUT ROWID;

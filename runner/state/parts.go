@@ -1,0 +1,72 @@
+package state
+
+import (
+	"time"
+
+	"runner/runner/kind"
+	"runner/runner/prompt"
+)
+
+// PartStatus is how a part, or all of a sink's parts, stands.
+type PartStatus string
+
+// The statuses of a part. Sending is the mark made before it goes.
+const (
+	PartPending PartStatus = "pending"
+	PartSending PartStatus = "sending"
+	PartSent    PartStatus = "sent"
+	PartFailed  PartStatus = "failed"
+	PartUnsure  PartStatus = "unsure"
+)
+
+// Part is one request's worth of a saved message.
+type Part struct {
+	// Position orders the parts of a run.
+	Position int
+	Sink     string
+	Status   PartStatus
+	PartProgress
+	PartBody
+}
+
+// PartProgress is what the attempts at a part have come to.
+type PartProgress struct {
+	Attempts int `json:"attempts,omitempty"`
+	// Maybe says that an earlier attempt may have arrived.
+	Maybe   bool         `json:"maybe,omitempty"`
+	Error   string       `json:"error,omitempty"`
+	SentAt  time.Time    `json:"sent_at,omitzero"`
+	Receipt kind.Receipt `json:"receipt,omitzero"`
+}
+
+// PartBody is what is sent. It never changes.
+type PartBody struct {
+	// Type is the type of sink that Content was made for.
+	Type    string    `json:"type"`
+	Content kind.Part `json:"content"`
+	// Resend says that the part is sent again even if it may have arrived.
+	Resend bool `json:"resend,omitempty"`
+	// Fields are the sink's templates as they were rendered, by key, with their variables unresolved.
+	Fields map[string]prompt.Pieces `json:"fields,omitempty"`
+}
+
+func (p *Part) columns() args {
+	return args{&p.Position, &p.Sink, &p.Status, asJSON(&p.PartProgress), asJSON(&p.PartBody)}
+}
+
+// Parts lists a run's parts in order.
+func (r Reader) Parts(run int64) ([]Part, error) {
+	return all(r, (*Part).columns, `SELECT position, sink, status, progress, body FROM parts WHERE run = ? ORDER BY position`, run)
+}
+
+// AddPart stores a new part.
+func (t *Tx) AddPart(run int64, p *Part) error {
+	return t.exec(`INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)`,
+		run, p.Position, p.Sink, string(p.Status), asJSON(&p.PartProgress), asJSON(&p.PartBody))
+}
+
+// MarkPart stores a part's status and progress.
+func (t *Tx) MarkPart(run int64, p *Part) error {
+	return t.exec(`UPDATE parts SET status = ?, progress = ? WHERE run = ? AND position = ?`,
+		string(p.Status), asJSON(&p.PartProgress), run, p.Position)
+}

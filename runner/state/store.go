@@ -1,0 +1,152 @@
+// Package state is the store and the locks.
+//
+// What holds after a crash: a write that returned is on disk, and one that did not is wholly there or wholly
+// absent. A run still marked running is alive only while someone holds its job's lock, which the kernel frees when
+// its holder dies. A part still marked sending may have arrived.
+package state
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// Store is a workspace's state. It is safe for concurrent use, also by several processes.
+type Store struct {
+	Reader
+	Locks *Locks
+
+	db     *sql.DB
+	path   string
+	writer *writer
+}
+
+// Options say how state is opened.
+type Options struct {
+	// Create makes the state if there is none. Otherwise missing state reads as empty, and cannot be written.
+	Create bool
+	// Simulated marks state that this call creates as running on a made-up clock.
+	Simulated bool
+}
+
+// Path is the database of the state in a folder.
+func Path(dir string) string { return filepath.Join(dir, "state.db") }
+
+// Open opens the state in a folder, and brings its format up to date.
+func Open(dir string, o Options) (*Store, error) {
+	s := &Store{path: Path(dir), Locks: &Locks{dir: filepath.Join(dir, "locks")}}
+	_, err := os.Stat(s.path)
+	missing := errors.Is(err, fs.ErrNotExist)
+	if missing && !o.Create {
+		return s, s.openEmpty()
+	}
+	if o.Create {
+		if err := s.createFolders(dir); err != nil {
+			return nil, s.explain(err)
+		}
+	}
+	settings := url.Values{"_pragma": {"busy_timeout(10000)", "synchronous(FULL)", "fullfsync(ON)"}}
+	if err := s.connect((&url.URL{Scheme: "file", Path: s.path, RawQuery: settings.Encode()}).String(), 1+min(runtime.GOMAXPROCS(0), 4)); err != nil {
+		return nil, err
+	}
+	if err := s.migrate(missing, o); err != nil {
+		return nil, errors.Join(s.explain(err), s.db.Close())
+	}
+	s.writer = startWriter(s)
+	return s, nil
+}
+
+func (s *Store) createFolders(dir string) error {
+	if _, err := os.Stat(s.Locks.dir); err == nil {
+		return nil
+	}
+	if err := os.MkdirAll(s.Locks.dir, 0o700); err != nil {
+		return err
+	}
+	if entries, err := os.ReadDir(dir); err != nil || len(entries) > 1 {
+		return err // the folder has other uses, so it is not ours to hide from git
+	}
+	return os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+}
+
+func (s *Store) connect(dsn string, connections int) (err error) {
+	if s.db, err = sql.Open("sqlite", dsn); err != nil {
+		return s.explain(err)
+	}
+	s.db.SetMaxOpenConns(connections)
+	s.db.SetMaxIdleConns(connections)
+	s.Reader = Reader{&statements{on: s.db, explain: s.explain}}
+	return nil
+}
+
+func (s *Store) openEmpty() error {
+	if err := s.connect(":memory:", 1); err != nil {
+		return err
+	}
+	return s.explain(s.upgrade(0, Options{}))
+}
+
+// Close waits for the writes under way.
+func (s *Store) Close() error {
+	if s.writer != nil {
+		s.writer.stop()
+	}
+	return s.explain(s.db.Close())
+}
+
+// Error is a failure of the store itself.
+type Error struct {
+	Path string
+	Err  error
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+func (e *Error) Error() string {
+	text := fmt.Sprintf("the state in %s: %v", e.Path, e.Err)
+	if failure, ok := errors.AsType[*sqlite.Error](e.Err); ok {
+		switch failure.Code() & 0xff {
+		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
+			text += "; the disk is full or failing: free some space and run again"
+		case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
+			text += "; another program is holding it locked: close that program and run again"
+		case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
+			text += "; it is read-only for this user: mend the permissions of the file and its folder"
+		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+			text += "; it is corrupt and was left as it is: restore a backup, or try sqlite3's .recover"
+		}
+	}
+	return text
+}
+
+func (s *Store) explain(err error) error {
+	if _, explained := errors.AsType[*Error](err); err == nil || explained {
+		return err
+	}
+	return &Error{Path: s.path, Err: err}
+}
+
+// Simulated reports whether the state was created on a made-up clock.
+func (r Reader) Simulated() (bool, error) {
+	value, err := r.Meta("simulated")
+	return value != "", err
+}
+
+// Meta gives a workspace-wide value, or nothing.
+func (r Reader) Meta(name string) (value string, err error) {
+	_, err = r.one(`SELECT value FROM meta WHERE name = ?`, args{name}, &value)
+	return value, err
+}
+
+// SetMeta sets a workspace-wide value.
+func (t *Tx) SetMeta(name, value string) error {
+	return t.exec(`INSERT INTO meta VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value`, name, value)
+}

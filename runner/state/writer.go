@@ -1,0 +1,158 @@
+package state
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+)
+
+// Tx is a transaction, which may be shared with other writers.
+type Tx struct{ Reader }
+
+// Change is a unit of writing. It does no I/O of its own, and may be called again if its group is rolled back.
+type Change func(*Tx) error
+
+// All makes several changes one. Nil changes are passed over.
+func All(changes ...Change) Change {
+	return func(tx *Tx) error {
+		for _, change := range changes {
+			if change == nil {
+				continue
+			}
+			if err := change(tx); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// Each makes one change of the same write for every value.
+func Each[T any](values []T, write func(*Tx, T) error) Change {
+	return func(tx *Tx) error {
+		for _, value := range values {
+			if err := write(tx, value); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// ErrStale says that another writer got there first. A Change that returns it must not have written anything,
+// because the rest of its group goes ahead.
+var ErrStale = errors.New("the job changed while its run was planned")
+
+// Write applies a change atomically, and returns once it is synced to disk.
+func (s *Store) Write(change Change) error { return s.write(change, false) }
+
+// WriteBehind is Write for a change that no send is waiting on. In a burst it lets the others go first.
+func (s *Store) WriteBehind(change Change) error { return s.write(change, true) }
+
+func (s *Store) write(change Change, behind bool) error {
+	if s.writer == nil {
+		return s.explain(errors.New("there is none yet"))
+	}
+	queue := s.writer.urgent
+	if behind {
+		queue = s.writer.behind
+	}
+	request := &writeRequest{change: change, done: make(chan struct{})}
+	queue <- request
+	<-request.done
+	return request.err
+}
+
+type writeRequest struct {
+	change Change
+	err    error
+	done   chan struct{}
+}
+
+// A larger group saves few syncs, and holds back the sends at its head.
+const maxGroup = 128
+
+// writer commits whatever is waiting in one transaction, so that a burst of runs shares its syncs.
+type writer struct {
+	store          *Store
+	urgent, behind chan *writeRequest
+	quit, stopped  chan struct{}
+	conn           *sql.Conn
+	tx             *Tx
+}
+
+func startWriter(s *Store) *writer {
+	w := &writer{store: s, urgent: make(chan *writeRequest, maxGroup), behind: make(chan *writeRequest, maxGroup),
+		quit: make(chan struct{}), stopped: make(chan struct{})}
+	go w.loop()
+	return w
+}
+
+func (w *writer) stop() {
+	close(w.quit)
+	<-w.stopped
+}
+
+func (w *writer) loop() {
+	defer close(w.stopped)
+	for {
+		var group []*writeRequest
+		select {
+		case request := <-w.urgent:
+			group = append(group, request)
+		case request := <-w.behind:
+			group = append(group, request)
+		case <-w.quit:
+			if w.conn != nil {
+				_ = w.conn.Close() // only hands it back to the pool
+			}
+			return
+		}
+		for _, queue := range []chan *writeRequest{w.urgent, w.behind} {
+			for len(group) < maxGroup && len(queue) > 0 {
+				group = append(group, <-queue)
+			}
+		}
+		for len(group) > 0 {
+			group = w.commit(group)
+		}
+	}
+}
+
+// commit answers the requests of a group. If one fails, it alone is answered and the others are returned.
+func (w *writer) commit(group []*writeRequest) (again []*writeRequest) {
+	err := w.begin()
+	if err == nil {
+		for i, request := range group {
+			if request.err = request.change(w.tx); request.err != nil && !errors.Is(request.err, ErrStale) {
+				w.rollback()
+				close(request.done)
+				return append(group[:i], group[i+1:]...)
+			}
+		}
+		if err = w.tx.exec(`COMMIT`); err != nil {
+			w.rollback()
+		}
+	}
+	for _, request := range group {
+		if err != nil {
+			request.err = err
+		}
+		close(request.done)
+	}
+	return nil
+}
+
+func (w *writer) begin() error {
+	if w.conn == nil {
+		conn, err := w.store.db.Conn(context.Background())
+		if err != nil {
+			return w.store.explain(err)
+		}
+		w.conn, w.tx = conn, &Tx{Reader{&statements{on: conn, explain: w.store.explain}}}
+	}
+	return w.tx.exec(`BEGIN IMMEDIATE`)
+}
+
+// rollback has no error to give: it fails only when SQLite has rolled back by itself.
+func (w *writer) rollback() { _ = w.tx.exec(`ROLLBACK`) }

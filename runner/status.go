@@ -1,0 +1,98 @@
+package runner
+
+import (
+	"slices"
+	"time"
+
+	"runner/runner/state"
+	"runner/runner/workspace"
+	"runner/spec"
+)
+
+// Health is how a job stands. Its JSON is a public interface.
+type Health struct {
+	Job string `json:"job"`
+	// Status is that of the last run; "new" before the first; or "invalid" if no version of the job can run.
+	Status string `json:"status"`
+	// Problem is why the job's files are rejected as they are now.
+	Problem       string    `json:"problem,omitempty"`
+	Last          *Record   `json:"last,omitempty"`
+	LastDelivered time.Time `json:"last_delivered,omitzero"`
+	Next          time.Time `json:"next,omitzero"`
+	// Pending counts the items that are still to be delivered.
+	Pending int `json:"pending"`
+}
+
+// Status gives the health of the jobs in the given files, as they are on disk. It changes nothing.
+func (e *Engine) Status(files []string) ([]Health, error) {
+	rows, err := e.Store.Jobs()
+	if err != nil {
+		return nil, err
+	}
+	byPath := make(map[string]state.Job, len(rows))
+	for _, row := range rows {
+		byPath[row.Path] = row
+	}
+	pending, err := e.Store.PendingCounts()
+	if err != nil {
+		return nil, err
+	}
+	loader := e.Workspace.Loader()
+	config, broken := loader.Config()
+	healths, failures := make([]Health, len(files)), make([]error, len(files))
+	workspace.Parallel(len(files), func(i int) {
+		job, problems := loader.Job(config, files[i])
+		if broken.Failed() {
+			problems = broken
+		}
+		health := &healths[i]
+		*health = Health{Job: job.Name, Status: "new", Problem: problems.Summary()}
+		if row, known := byPath[files[i]]; problems.Failed() && !known {
+			health.Status = "invalid"
+			return
+		} else if problems.Failed() {
+			if job, failures[i] = e.job(row.Version); job == nil {
+				return
+			}
+		}
+		health.Pending = pending[job.ID]
+		failures[i] = e.examine(job, health)
+	})
+	if i := slices.IndexFunc(failures, func(err error) bool { return err != nil }); i >= 0 {
+		return nil, failures[i]
+	}
+	return healths, nil
+}
+
+func (e *Engine) examine(job *spec.Job, health *Health) error {
+	health.Next, _ = job.Timetable.Next(e.Now())
+	runs, err := e.Store.History(job.ID, 1)
+	if len(runs) == 0 {
+		return err
+	}
+	last := RecordOf(&runs[0])
+	health.Last, health.Status = &last, string(last.Status)
+	tally, err := e.Store.Tally(job.ID, "")
+	if !tally.DeliveredAt.IsZero() {
+		health.LastDelivered = tally.DeliveredAt.In(job.Timetable.Zone).Truncate(time.Second)
+	}
+	return err
+}
+
+// JobID gives the id that a job's state is kept under, even if its file is broken or gone.
+func (e *Engine) JobID(name string) (string, error) {
+	file, missing := e.Workspace.Find(name)
+	if missing == nil {
+		loader := e.Workspace.Loader()
+		config, _ := loader.Config()
+		job, problems := loader.Job(config, file)
+		if name = job.Name; !problems.Failed() {
+			return job.ID, nil
+		}
+	}
+	id, err := e.Store.IDOf(name)
+	if id == "" && err == nil {
+		return name, missing
+	}
+	return id, err
+}

@@ -1,0 +1,57 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ErrRealState refuses a made-up clock on state that keeps real time, whose slots it would use up.
+var ErrRealState = errors.New("this state was created without --now, and a made-up time would use up its real slots; add --state with another folder")
+
+// begin readies the state for Tick or Daemon.
+func (e *Engine) begin() error {
+	if e.Simulated {
+		simulated, err := e.Store.Simulated()
+		if err != nil {
+			return err
+		}
+		if !simulated {
+			return ErrRealState
+		}
+	}
+	_, err := e.sync()
+	return err
+}
+
+// Tick runs what is owed, keeps starting what falls due meanwhile, and returns when it is idle.
+func (e *Engine) Tick(ctx context.Context) error {
+	if err := e.begin(); err != nil {
+		return err
+	}
+	d := e.dispatcher(ctx)
+	var failures []error
+	note := func(err error) {
+		if err != nil && len(failures) < 10 {
+			failures = append(failures, err)
+		}
+	}
+	note(d.pass())
+	timer := time.NewTimer(longestSleep)
+	defer timer.Stop()
+	for d.running > 0 {
+		timer.Reset(e.until(d.next))
+		select {
+		case result := <-d.done:
+			note(d.finish(result))
+		case <-timer.C:
+			// A tick can last as long as its slowest job, and must not go on starting jobs that have been edited.
+			_, err := e.sync()
+			if err = errors.Join(err, d.pass()); err != nil {
+				d.next = e.Now().Add(failedPause)
+			}
+			note(err)
+		}
+	}
+	return errors.Join(failures...)
+}

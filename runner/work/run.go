@@ -1,0 +1,134 @@
+// Package work is a run in progress, as the pipeline and the outbox share it: its record, its steps and its limits.
+package work
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"runner/runner/kind"
+	"runner/runner/prompt"
+	"runner/runner/state"
+	"runner/spec"
+)
+
+// Host is what a process gives all its runs.
+type Host struct {
+	Store *state.Store
+	Root  string
+	Now   func() time.Time
+	// Stdout takes what stdout sinks send. If it is nil, each run keeps that in Printed.
+	Stdout io.Writer
+	// Observe, if set, is told when a step starts and when it ends.
+	Observe func(run *state.Run, step state.Step, ended bool)
+	// Draining is closed when the process wants to stop, so that no run waits to retry a send.
+	Draining <-chan struct{}
+	Gates    Gates
+}
+
+// ErrShutdown is the cause with which a stopping process cancels its runs. The next pass resumes them.
+var ErrShutdown = errors.New("the runner was stopped")
+
+// Run is a run in progress. Its owner holds the job's lock.
+type Run struct {
+	*Host
+	Job    *spec.Job
+	Record *state.Run
+	Detail state.Detail
+	Call   kind.Call
+	// Claim is stored with the record's first write, so that a run that reads nothing needs no write to start.
+	Claim state.Change
+	// Dry runs send nothing and store nothing.
+	Dry bool
+	// Behind names the sinks that still owe an earlier message, with that message's run.
+	Behind  map[string]int64
+	Printed bytes.Buffer
+
+	steps    sync.Mutex
+	spawned  atomic.Bool
+	deadline deadline
+}
+
+// Start sets up the work on a record, new or stored.
+func (h *Host) Start(job *spec.Job, env spec.Env, record *state.Run) *Run {
+	record.Slot = record.Slot.In(job.Timetable.Zone)
+	_, record.Offset = record.Slot.Zone()
+	r := &Run{Host: h, Job: job, Record: record}
+	r.Call = kind.Call{Job: job.Name, Slot: record.Slot, Root: h.Root, Env: env, Redactor: env.Redactor(job), Stdout: h.Stdout, Spawned: r.noteProcess}
+	if h.Stdout == nil {
+		r.Call.Stdout = &Serial{Writer: &r.Printed}
+	}
+	return r
+}
+
+// CallIn is the run's Call, with templates rendered in a scope.
+func (r *Run) CallIn(ctx context.Context, scope *prompt.Scope) *kind.Call {
+	call := r.Call
+	call.Render = func(t spec.Template) (prompt.Pieces, error) { return prompt.Render(ctx, t, scope) }
+	return &call
+}
+
+func (r *Run) noteProcess(group kind.Group) error {
+	if r.Dry {
+		return nil
+	}
+	r.spawned.Store(true)
+	return r.Store.Write(func(tx *state.Tx) error { return tx.AddProcess(r.Record.ID, group) })
+}
+
+// Save stores the record, and then applies the changes in the same transaction.
+func (r *Run) Save(changes ...state.Change) error { return r.save(r.Store.Write, nil, changes) }
+
+// SaveDetail is Save with the steps and texts too.
+func (r *Run) SaveDetail(changes ...state.Change) error {
+	return r.save(r.Store.Write, &r.Detail, changes)
+}
+
+// Finish stores the outcome. The run stays open if its record has a wake time.
+func (r *Run) Finish(outcome state.Outcome, changes ...state.Change) error {
+	outcome.Error = r.Call.Redactor.Mask(outcome.Error)
+	if r.Record.Status == state.Running {
+		r.Record.Finished = r.Now()
+	}
+	r.Record.Outcome = outcome
+	if r.spawned.Load() || r.Record.Interruptions > 0 {
+		changes = append(changes, func(tx *state.Tx) error { return tx.ForgetProcesses(r.Record.ID) })
+	}
+	return r.save(r.Store.WriteBehind, &r.Detail, changes)
+}
+
+// Close stores the outcome of a run that has nothing left to do.
+func (r *Run) Close(outcome state.Outcome, changes ...state.Change) error {
+	r.Record.Wake = time.Time{}
+	return r.Finish(outcome, changes...)
+}
+
+func (r *Run) save(write func(state.Change) error, detail *state.Detail, changes []state.Change) error {
+	if r.Dry {
+		return nil
+	}
+	if r.Record.ID != 0 {
+		return write(state.All(func(tx *state.Tx) error { return tx.UpdateRun(r.Record, detail) }, state.All(changes...)))
+	}
+	err := write(state.All(r.Claim, func(tx *state.Tx) error { return tx.AddRun(r.Record, detail) }, state.All(changes...)))
+	if err != nil {
+		r.Record.ID = 0
+	}
+	return err
+}
+
+// Serial lets concurrent runs share a writer.
+type Serial struct {
+	io.Writer
+	mu sync.Mutex
+}
+
+func (s *Serial) Write(text []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.Writer.Write(text)
+}
