@@ -18,6 +18,7 @@ type Job struct {
 	Description string `yaml:"description"`
 
 	Timing `yaml:",inline"`
+	Policy `yaml:",inline"`
 
 	Sources  []*Source `yaml:"source" stage:"source"`
 	IfEmpty  IfEmpty   `yaml:"if_empty" validate:"oneof=skip run fail"`
@@ -28,6 +29,8 @@ type Job struct {
 	Message  Document  `yaml:"message" stage:"sink"`
 	Sinks    []*Sink   `yaml:"sink" stage:"sink" validate:"required,min=1"`
 	OncePer  Period    `yaml:"once_per" validate:"oneof=hour day week month run"`
+	// Alerts are told when the job goes wrong, and when it recovers.
+	Alerts []*Sink `yaml:"alert" stage:"sink"`
 
 	// Limits are the whole run's timeout, and the retry waits of the steps that set none.
 	Limits `yaml:",inline"`
@@ -43,6 +46,7 @@ type Job struct {
 	// Code lists every template, expression and query in the job.
 	Code CodeList
 
+	workspace string
 	exposures []exposure
 }
 

@@ -54,7 +54,7 @@ func IsHidden(base string) bool { return strings.HasPrefix(base, ".") || strings
 func (l *Loader) Job(config *Config, file string) (*Job, Diagnostics) {
 	own, err := l.read(file)
 	name, _ := JobName(strings.TrimPrefix(file, l.Dir+"/"))
-	job := &Job{Name: name, ID: name, At: own.Start(), Files: []*File{own}, IfEmpty: EmptySkip}
+	job := &Job{Name: name, ID: name, At: own.Start(), Files: []*File{own}, IfEmpty: EmptySkip, workspace: config.Name}
 	if err != nil {
 		return job, Diagnostics{Errorf(job.At, "file", "%v", withoutPath(err))}
 	}
@@ -115,5 +115,8 @@ func (j *Job) checkNames(d *decoder) {
 	}
 	for _, sink := range j.Sinks {
 		claim("sink", sink.Name, sink.At)
+	}
+	for _, sink := range j.Alerts {
+		claim("alert", sink.Name, sink.At)
 	}
 }
