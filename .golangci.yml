@@ -1,0 +1,107 @@
+version: "2"
+
+run:
+  tests: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable: [bodyclose, depguard, errorlint, misspell, unconvert, unparam]
+
+  exclusions:
+    rules:
+      # A deferred Close is for what is only read. Code that writes calls Close itself, and that stays checked.
+      - linters: [errcheck]
+        source: '^\s*defer [\w.]+\.Close\(\)'
+
+  settings:
+    errcheck:
+      exclude-functions:
+        # Closing what was only read loses nothing.
+        - (io.ReadCloser).Close
+        - (*database/sql.Rows).Close
+        # A failed write to the terminal has nowhere to be reported.
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+
+    misspell:
+      # Tests misspell a zone on purpose.
+      ignore-rules: [shanghi, shanghia]
+
+    # Imports run downward only. Each rule denies the whole module and allows the layers below; $ ends an exact name.
+    depguard:
+      rules:
+        leaves:
+          list-mode: lax
+          files: ["${config-path}/spec/schedule/**", "${config-path}/runner/markdown/**", "!$test"]
+          deny:
+            - pkg: runner/
+              desc: schedule and markdown are pure functions of time and text, and need nothing of the project
+
+        spec:
+          list-mode: lax
+          files: ["${config-path}/spec/**"]
+          allow: [runner/spec]
+          deny:
+            - pkg: runner/
+              desc: spec learns of the layers above it only through its Catalog
+
+        prompt:
+          list-mode: lax
+          files: ["${config-path}/runner/prompt/**", "!$test"]
+          allow: [runner/spec]
+          deny:
+            - pkg: runner/
+              desc: templates and expressions see only the scope that they are given
+
+        kind:
+          list-mode: lax
+          files: ["${config-path}/runner/kind/*.go", "!$test"]
+          allow: [runner/spec, runner/runner/prompt$]
+          deny:
+            - pkg: runner/
+              desc: kind is the interface between the engine and the kinds, so it depends on neither
+
+        state:
+          list-mode: lax
+          files: ["${config-path}/runner/state/**", "!$test"]
+          allow: [runner/spec, runner/runner/prompt$, runner/runner/kind$]
+          deny:
+            - pkg: runner/
+              desc: the store keeps records and knows nothing of how runs are made
+
+        work-and-workspace:
+          list-mode: lax
+          files: ["${config-path}/runner/work/**", "${config-path}/runner/workspace/**", "!$test"]
+          allow: [runner/spec, runner/runner/prompt$, runner/runner/kind$, runner/runner/state$]
+          deny:
+            - pkg: runner/
+              desc: work and workspace lie below the pipeline, the outbox and the engine, and know no kind
+
+        kinds:
+          list-mode: lax
+          files: ["${config-path}/runner/{source,model,sink,trigger}/**", "!$test"]
+          allow: [runner/spec, runner/runner/prompt$, runner/runner/kind$, runner/runner/markdown$]
+          deny:
+            - pkg: runner/
+              desc: a kind only fetches, asks or sends; state, retries and order are the engine's
+
+        engine:
+          list-mode: lax
+          files: ["${config-path}/runner/*.go", "${config-path}/runner/{pipeline,outbox}/**", "!$test"]
+          deny:
+            - {pkg: runner/runner/source, desc: &wired "the engine sees kinds only as the interfaces of package kind; cli wires them"}
+            - {pkg: runner/runner/model, desc: *wired}
+            - {pkg: runner/runner/sink, desc: *wired}
+            - {pkg: runner/runner/trigger, desc: *wired}
+
+        test-support:
+          list-mode: lax
+          files: ["$all", "!$test", "!${config-path}/cmd/bench/**"]
+          deny:
+            - {pkg: runner/runner/fake, desc: the product holds no pretend service}
+            - {pkg: runner/runner/kind/kindtest, desc: it is for tests, and would link package testing into the product}

@@ -1,0 +1,17 @@
+GOLANGCI_LINT ?= golangci-lint
+
+.PHONY: build test lint bench
+
+build:
+	CGO_ENABLED=0 go build -trimpath -o bin/runner ./cmd/runner
+
+# Needs only Go and git. RACE=1 adds the race detector, which also needs a C compiler.
+test:
+	go test $(if $(filter 1,$(RACE)),-race) ./...
+
+# Needs golangci-lint v2. .ci/run installs one.
+lint:
+	$(GOLANGCI_LINT) run ./...
+
+bench:
+	go run ./cmd/bench
