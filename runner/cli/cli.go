@@ -109,6 +109,8 @@ func (a *app) root(started *bool) *cobra.Command {
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(runner completion bash)"
+		// Cobra checks the arguments only of a command that runs, and would answer an unknown shell with exit 0.
+		completion.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
 	}
 	return root
 }
