@@ -22,30 +22,6 @@ const (
 	Spring Dialect = "spring" // 1 is Monday, and both day fields must match.
 )
 
-// Options say how an expression is read. A nil Zone is UTC.
-type Options struct {
-	Zone    *time.Location
-	Dialect Dialect
-}
-
-const maxExpressionBytes = 4096
-
-// Parse reads a cron expression of 5, 6 or 7 fields, or a macro such as @daily.
-// One that can never fire is an error; one whose years are over is not.
-func Parse(expr string, o Options) (Rule, error) {
-	if len(expr) > maxExpressionBytes {
-		return nil, fmt.Errorf("the schedule is %d bytes long; the limit is %d", len(expr), maxExpressionBytes)
-	}
-	if o.Dialect != "" && o.Dialect != Quartz && o.Dialect != Spring {
-		return nil, fmt.Errorf("%q is not a cron_dialect; write quartz or spring", o.Dialect)
-	}
-	rule, err := parseCron(expr, cmp.Or(o.Zone, time.UTC), o.Dialect)
-	if err != nil {
-		return nil, fmt.Errorf("cron %q: %w", expr, err)
-	}
-	return rule, nil
-}
-
 // cronText holds an expression's fields, with those it leaves out filled in.
 type cronText struct {
 	fields [yearNumber + 1]string
@@ -68,6 +44,7 @@ func parseCron(expr string, zone *time.Location, dialect Dialect) (*cronRule, er
 		return nil, err
 	}
 	rule := &cronRule{
+		written: written(expr),
 		seconds: seconds[0], minutes: minutes[0], hours: hours[0], dates: unique.Make(dates), zone: zone,
 		fixedTime: !text.starred(minuteOfHour) && !text.starred(hourOfDay),
 	}

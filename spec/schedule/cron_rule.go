@@ -8,6 +8,7 @@ import (
 
 // cronRule is a parsed cron expression. Bit n of a field is set when the value n matches.
 type cronRule struct {
+	written
 	seconds, minutes, hours uint64
 	dates                   unique.Handle[dateSet] // Shared: most jobs differ only in their time of day.
 	zone                    *time.Location
@@ -22,7 +23,7 @@ func (r *cronRule) Next(after time.Time) (time.Time, bool) {
 }
 
 func (r *cronRule) nextWall(from wallTime) (wallTime, bool) {
-	reading := time.Unix(int64(from), 0).UTC()
+	reading := from.fields()
 	year, month, day := reading.Date()
 	secondOfDay, laterToday := r.nextTimeOfDay(reading.Clock())
 	if !laterToday {

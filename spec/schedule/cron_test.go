@@ -32,7 +32,7 @@ type vector struct {
 	Next                 []time.Time
 }
 
-func cronVectors(tb testing.TB) []vector {
+func readVectors(tb testing.TB) []vector {
 	tb.Helper()
 	var vectors []vector
 	for line := range strings.Lines(string(must(os.ReadFile("../../testdata/schedules/vectors.jsonl")))) {
@@ -40,17 +40,17 @@ func cronVectors(tb testing.TB) []vector {
 		if err := json.Unmarshal([]byte(line), &v); err != nil {
 			tb.Fatal(err)
 		}
-		if v.Kind == "cron" {
-			vectors = append(vectors, v)
-		}
+		vectors = append(vectors, v)
 	}
 	return vectors
 }
 
-func (v vector) rule() Rule { return must(Parse(v.Expr, Options{must(LoadZone(v.Timezone)), Quartz})) }
+func (v vector) rule() Rule {
+	return must(Parse(v.Expr, Options{Zone: must(LoadZone(v.Timezone)), Dialect: Quartz}))
+}
 
-func TestCronVectors(t *testing.T) {
-	vectors := cronVectors(t)
+func TestVectors(t *testing.T) {
+	vectors := readVectors(t)
 	for _, v := range vectors {
 		var want []string
 		for _, slot := range v.Next {
@@ -60,8 +60,8 @@ func TestCronVectors(t *testing.T) {
 			t.Errorf("%q in %s after %s:\n got %v\nwant %v", v.Expr, v.Timezone, v.After, got, want)
 		}
 	}
-	if len(vectors) != 233 {
-		t.Errorf("read %d cron vectors, want 233", len(vectors))
+	if len(vectors) != 305 {
+		t.Errorf("read %d vectors, want 305", len(vectors))
 	}
 }
 
@@ -174,7 +174,7 @@ func TestCronErrors(t *testing.T) {
 		{"* 2 * 3 SUN#2", "", `it can never fire: the clocks of America/New_York skip the hour "2"`},
 		{strings.Repeat("1,", 3000), "", "the limit is 4096"},
 	} {
-		_, err := Parse(c.expr, Options{must(LoadZone("America/New_York")), c.dialect})
+		_, err := Parse(c.expr, Options{Zone: must(LoadZone("America/New_York")), Dialect: c.dialect})
 		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.expr, err, c.want)
 		}
@@ -182,14 +182,14 @@ func TestCronErrors(t *testing.T) {
 }
 
 func BenchmarkParse(b *testing.B) {
-	vectors := cronVectors(b)
+	vectors := readVectors(b)
 	for i := 0; b.Loop(); i++ {
 		vectors[i%len(vectors)].rule()
 	}
 }
 
 func BenchmarkNext(b *testing.B) {
-	vectors := cronVectors(b)
+	vectors := readVectors(b)
 	var rules []Rule
 	for _, v := range vectors {
 		rules = append(rules, v.rule())

@@ -110,7 +110,7 @@ func checkAgainstWalk(t *testing.T, random *rand.Rand, cron drawnCron, minutes, 
 	t.Helper()
 	start, end, change := minutes[0], minutes[len(minutes)-1], minutes[len(minutes)/2]
 	zone := start.Location()
-	table := Timetable{zone, []Rule{must(Parse(cron.String(), Options{Zone: zone}))}}
+	table := Timetable{Zone: zone, Rules: []Rule{must(Parse(cron.String(), Options{Zone: zone}))}}
 	probes := append([]time.Time{start, change, change.Add(-time.Second)}, slots...)
 	for range 20 {
 		probes = append(probes, change.Add(time.Duration(random.Int64N(int64(4*time.Hour)))-2*time.Hour))

@@ -58,9 +58,24 @@ func nextFixedTime(search wallSearch, after time.Time, zone *time.Location) (tim
 	if !ok {
 		return time.Time{}, false
 	}
-	unix, _ := changeNear(int64(wall), zone).firstPass(wall)
-	return time.Unix(unix, 0).In(zone), true
+	return firstInstant(wall, zone), true
 }
+
+// firstInstant gives the instant at which the clocks first read wall or later.
+func firstInstant(wall wallTime, zone *time.Location) time.Time {
+	unix, _ := changeNear(int64(wall), zone).firstPass(wall)
+	return time.Unix(unix, 0).In(zone)
+}
+
+func readingAt(instant time.Time, zone *time.Location) wallTime {
+	return wallTime(instant.Unix() + offsetAt(instant.Unix(), zone))
+}
+
+// fields gives a time whose date and clock are the reading's.
+func (w wallTime) fields() time.Time { return time.Unix(int64(w), 0).UTC() }
+
+// roundDown gives the start of the reading's minute, hour or day, for a unit of that many seconds.
+func (w wallTime) roundDown(unit int64) wallTime { return w - wallTime(modulo(int64(w), unit)) }
 
 // maxSkippedGaps ends the search for a rule whose every reading lies in a gap.
 const maxSkippedGaps = 100
