@@ -3,9 +3,14 @@ package spec
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
 	"reflect"
 	"regexp"
+	"time"
+
+	"runner/spec/schedule"
+	"slices"
 )
 
 const configName = "_config"
@@ -19,6 +24,8 @@ type Config struct {
 	Defaults mapping            `yaml:"defaults"`
 	Models   map[string]mapping `yaml:"models"`
 	Sinks    map[string]mapping `yaml:"sinks"`
+	// Calendars are kept as YAML, because their files belong to the jobs that use them.
+	Calendars map[string]mapping `yaml:"calendars"`
 
 	// File is nil if the workspace has no config.
 	File *File
@@ -28,6 +35,7 @@ type Config struct {
 	Unreadable bool
 
 	models, sinks map[string]fields
+	alerter       Job
 }
 
 // mapping is kept as YAML, to be merged with a job's keys.
@@ -39,6 +47,15 @@ type mapping struct {
 func (m *mapping) decode(d *decoder, v value) {
 	m.source = v
 	m.keys, _ = d.mapping(v)
+}
+
+// Alerter is a job that holds only the default alert and ping, for what concerns no job in particular.
+func (c *Config) Alerter() *Job {
+	job := c.alerter
+	if job.Timetable == nil {
+		job.Timetable = &schedule.Timetable{Zone: time.UTC}
+	}
+	return &job
 }
 
 // ConfigPaths are the places where the config of a jobs folder may be.
@@ -90,7 +107,12 @@ func (c *Config) check(d *decoder) {
 	d.place = place{}
 	// Each job finds these mistakes again, and only the same words are reported once.
 	d.fill(c.Defaults.keys, Pos{}, "a job", reflect.ValueOf(&defaults).Elem())
-	defaults.zone(d)
+	c.alerter = Job{Name: "runner", Alerts: defaults.Alerts, Ping: defaults.Ping, Limits: defaults.Limits, exposures: d.job.exposures,
+		Timetable: &schedule.Timetable{Zone: defaults.zone(d)}}
+	d.calendar(defaults.Calendar)
+	for _, name := range slices.Sorted(maps.Keys(c.Calendars)) {
+		d.calendar(located{name, c.Calendars[name].source.pos()})
+	}
 }
 
 func checkNamed[E Model | Sink](d *decoder, entries map[string]mapping, at place) map[string]fields {

@@ -20,7 +20,8 @@ type Loader struct {
 	// Read gives the text of a file by its path from the workspace root.
 	Read func(path string) (string, error)
 
-	files sync.Map // path → func() (*File, error)
+	files     sync.Map // path → func() (*File, error)
+	calendars sync.Map // calendarID → func() builtCalendar
 }
 
 func (l *Loader) read(name string) (*File, error) {
@@ -43,7 +44,7 @@ func JobName(file string) (string, bool) {
 	ending := path.Ext(file)
 	name := strings.TrimSuffix(file, ending)
 	isYAML := strings.EqualFold(ending, ".yaml") || strings.EqualFold(ending, ".yml")
-	return name, isYAML && name != configName && !strings.HasSuffix(name, ".test") && !IsHidden(path.Base(file))
+	return name, isYAML && name != configName && !strings.HasSuffix(name, ".test") && !IsHidden(path.Base(file)) && !strings.ContainsAny(name, "\t\n")
 }
 
 // IsHidden reports whether a name in the jobs folder belongs to an editor, git or Kubernetes.

@@ -1,8 +1,12 @@
 package spec
 
 import (
+	"cmp"
+	"reflect"
+	"slices"
 	"time"
 
+	"runner/spec/calendar"
 	"runner/spec/schedule"
 )
 
@@ -11,10 +15,61 @@ type Timing struct {
 	Schedule    []located        `yaml:"schedule"`
 	CronDialect schedule.Dialect `yaml:"cron_dialect" validate:"oneof=quartz spring"`
 	Timezone    located          `yaml:"timezone"`
+	Windows     []window         `yaml:"windows" validate:"max=100"`
+	Calendar    located          `yaml:"calendar"`
+	Days        daySet           `yaml:"days"`
+	Valid       Validity         `yaml:"valid"`
 }
 
+// Validity is the span of a job's life.
+type Validity struct {
+	From  located `yaml:"from"`
+	Until located `yaml:"until"`
+	// Runs ends the job after so many unforced, delivered runs. Zero is no limit.
+	Runs int `yaml:"runs" validate:"min=1"`
+}
+
+type window struct {
+	Days     daySet    `yaml:"days"`
+	Between  hours     `yaml:"between"`
+	Schedule []located `yaml:"schedule"`
+
+	at Pos
+}
+
+func (w *window) decode(d *decoder, v value) {
+	w.at = v.pos()
+	if keys, ok := d.mapping(v); ok {
+		d.fill(keys, w.at, "a window", reflect.ValueOf(w).Elem())
+	}
+}
+
+type hours struct{ schedule.Hours }
+
+func (h *hours) decode(d *decoder, v value) {
+	h.Hours = parsed(d, v, `a stretch of the day such as "09:00-18:00"`, schedule.ParseHours)
+}
+
+type daySet struct {
+	set calendar.Set
+	at  Pos
+}
+
+func (s *daySet) decode(d *decoder, v value) {
+	s.at = v.pos()
+	entries := d.list(v)
+	if len(entries) == 0 {
+		d.errorf(s.at, "value", "days cannot be empty; for every day write all")
+	}
+	for _, entry := range entries {
+		s.set |= parsed(d, entry, "days such as mon-fri or workdays", calendar.ParseSet)
+	}
+}
+
+func (l located) written() bool { return l.at.File != nil }
+
 func (t *Timing) zone(d *decoder) *time.Location {
-	if t.Timezone.at.File == nil {
+	if !t.Timezone.written() {
 		return time.UTC
 	}
 	zone, err := schedule.LoadZone(t.Timezone.text)
@@ -25,27 +80,95 @@ func (t *Timing) zone(d *decoder) *time.Location {
 	return zone
 }
 
+// firstRule gives the place and name of the first key that depends on the zone, if there is one.
+func (t *Timing) firstRule() (Pos, string) {
+	switch {
+	case len(t.Schedule) > 0:
+		return t.Schedule[0].at, "a schedule"
+	case len(t.Windows) > 0:
+		return t.Windows[0].at, "a window"
+	case t.Calendar.written():
+		return t.Calendar.at, "a calendar"
+	case t.Days.at.File != nil:
+		return t.Days.at, "days"
+	}
+	return cmp.Or(t.Valid.From.at, t.Valid.Until.at), "valid"
+}
+
 func (j *Job) resolveTiming(d *decoder) {
-	j.Timetable = &schedule.Timetable{Zone: j.zone(d)}
-	for i, expr := range j.Schedule {
-		if expr.at.File == nil {
-			continue
+	table := &schedule.Timetable{Zone: j.zone(d), Days: j.Days.set, Calendar: d.calendar(j.Calendar)}
+	j.Timetable = table
+	at, key := j.firstRule()
+	if at.File != nil && !j.Timezone.written() {
+		d.errorf(at, "timezone", "%s needs a timezone, here or in the config's defaults, as in timezone: Asia/Shanghai; the host's is never assumed", key)
+	}
+	j.Valid.resolve(d, table)
+	table.Rules = j.rules(d, j.Schedule)
+	for _, w := range j.Windows {
+		if len(w.Schedule)+len(j.Schedule) == 0 && len(d.problems) == 0 {
+			d.errorf(w.at, "required", "the window has no schedule, and the job has none for it to use; add one to either")
 		}
-		if i == 0 && j.Timezone.at.File == nil {
-			d.errorf(expr.at, "timezone", "a schedule needs a timezone, here or in the config's defaults, as in timezone: Asia/Shanghai; the host's is never assumed")
-		}
-		rule, err := schedule.Parse(expr.text, schedule.Options{Zone: j.Timetable.Zone, Dialect: j.CronDialect})
-		if err != nil {
-			d.errorf(expr.at, "schedule", "%v", err)
-			continue
-		}
-		j.Timetable.Rules = append(j.Timetable.Rules, rule)
+		table.Windows = append(table.Windows, schedule.Window{Days: w.Days.set, Between: w.Between.Hours, Rules: j.rules(d, w.Schedule)})
+	}
+	tiered := slices.ContainsFunc(j.Windows, func(w window) bool { return w.Days.set&(calendar.Workdays|calendar.Offdays) != 0 })
+	if table.Calendar != nil && table.Days == 0 && !tiered {
+		table.Days = calendar.Workdays
+	}
+	// After another mistake the timetable may not be what was meant.
+	if len(d.problems) == 0 && table.Scheduled() && !table.Fires() {
+		d.errorf(at, "schedule", "the job can never run: %s", whyNever(table))
 	}
 	if j.OncePer == "" {
 		j.OncePer = PerRun
-		if len(j.Timetable.Rules) > 0 && !j.Timetable.TwiceADay() {
+		if table.Scheduled() && !table.TwiceADay() {
 			j.OncePer = PerDay
 		}
 	}
 }
 
+func (j *Job) rules(d *decoder, exprs []located) (rules []schedule.Rule) {
+	for _, expr := range exprs {
+		if !expr.written() {
+			continue
+		}
+		rule, err := schedule.Parse(expr.text, schedule.Options{Zone: j.Timetable.Zone, Dialect: j.CronDialect, Start: j.Timetable.From})
+		if err != nil {
+			d.errorf(expr.at, "schedule", "%v", err)
+			continue
+		}
+		rules = append(rules, rule)
+	}
+	return rules
+}
+
+func (v Validity) resolve(d *decoder, table *schedule.Timetable) {
+	moment := func(key string, l located) (m schedule.Moment) {
+		if l.written() {
+			var err error
+			if m, err = schedule.ParseMoment(l.text, table.Zone); err != nil {
+				d.errorf(l.at, "value", "%s: %v", key, err)
+			}
+		}
+		return m
+	}
+	table.From, table.Until = moment("from", v.From).First, moment("until", v.Until).Last
+	if !table.Until.IsZero() && table.Until.Before(table.From) {
+		d.errorf(v.Until.at, "value", "until is before from (%s), so the job can never run", v.From.text)
+	}
+}
+
+// whyNever finds the key that leaves a timetable without slots, by lifting one after another.
+func whyNever(table *schedule.Timetable) string {
+	lifted := *table
+	if lifted.From, lifted.Until = (time.Time{}), (time.Time{}); lifted.Fires() {
+		return "none of its slots lies between valid.from and valid.until; widen valid, or change the schedule"
+	}
+	if lifted.Days = 0; lifted.Fires() {
+		days := table.Days.String()
+		if table.Calendar != nil && table.Days.NeedsCalendar() {
+			days += " in calendar " + table.Calendar.Name
+		}
+		return "none of its slots falls on its days (" + days + "); change the schedule, or write days: all"
+	}
+	return "none of its slots falls inside its windows; a window includes the start of between but not its end"
+}

@@ -1,7 +1,13 @@
 // Package schedule reads time rules and finds their slots. Nothing in it reads the clock.
 package schedule
 
-import "time"
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"runner/spec/calendar"
+)
 
 // Rule is a series of slots. It is safe for concurrent use.
 type Rule interface {
@@ -9,22 +15,39 @@ type Rule interface {
 	Next(after time.Time) (time.Time, bool)
 }
 
-// Timetable is the union of its rules, which are all read in Zone. Without rules it has no slots.
+// Timetable is a job's slots: those of its rules that its windows, days and validity let through.
+// It holds no cache, so a copy with other Windows is cheap and right.
 type Timetable struct {
-	Zone  *time.Location
-	Rules []Rule
+	// Zone is the one in which every rule, day and window is read.
+	Zone *time.Location
+	// Rules serve the windows that have none of their own, or all of time if there are no windows.
+	Rules   []Rule
+	Windows []Window
+	Days    calendar.Set
+	// Calendar decides what workdays are. Nil is Monday to Friday.
+	Calendar *calendar.Calendar
+	// From and Until, unless zero, are the first and last instants that may be slots.
+	From, Until time.Time
 }
 
-// Next gives the first slot of any rule strictly after the instant, or false once all have ended.
-func (t *Timetable) Next(after time.Time) (time.Time, bool) {
-	var first time.Time
-	found := false
-	for _, rule := range t.Rules {
-		if slot, ok := rule.Next(after); ok && (!found || slot.Before(first)) {
-			first, found = slot, true
-		}
+func (t *Timetable) calendar() *calendar.Calendar { return cmp.Or(t.Calendar, calendar.Weekdays) }
+
+// Scheduled reports whether there is any rule.
+func (t *Timetable) Scheduled() bool { return len(t.allRules()) > 0 }
+
+func (t *Timetable) allRules() []Rule {
+	rules := slices.Clip(t.Rules)
+	for _, window := range t.Windows {
+		rules = append(rules, window.Rules...)
 	}
-	return first, found
+	return rules
+}
+
+// Next gives the first slot strictly after the instant, or false if there are no more.
+func (t *Timetable) Next(after time.Time) (time.Time, bool) { return t.nextUntil(after, endOfTime) }
+
+func (t *Timetable) nextUntil(after, until time.Time) (time.Time, bool) {
+	return t.search(after, until, anyWindow)
 }
 
 // Last gives the latest slot in (after, until]. It bisects, so the number of slots between them hardly matters.
@@ -58,34 +81,63 @@ func (t *Timetable) Previous(until time.Time) (time.Time, bool) {
 	return t.Last(until.AddDate(-8, 0, 0), until)
 }
 
-func (t *Timetable) nextUntil(after, until time.Time) (time.Time, bool) {
-	slot, ok := t.Next(after)
-	return slot, ok && !slot.After(until)
-}
-
-// TwiceADay reports whether two slots can ever fall on one local day.
-// A fixed time that a clock change repeats or moves counts once.
-func (t *Timetable) TwiceADay() bool {
-	crons := make([]*cronRule, 0, len(t.Rules))
-	for _, rule := range t.Rules {
-		if cron, ok := rule.(*cronRule); ok {
-			crons = append(crons, cron)
+// OneOffs lists the slots that come from `at` rules, in order.
+func (t *Timetable) OneOffs() []time.Time {
+	var slots []time.Time
+	for index, window := range t.windows() {
+		for _, rule := range t.rulesOf(window) {
+			if at, ok := OneOff(rule); ok {
+				if slot, ok := t.search(at.Add(-time.Nanosecond), at, index); ok {
+					slots = append(slots, slot)
+				}
+			}
 		}
 	}
-	return cronsTwiceADay(crons) || len(crons) < len(t.Rules) && t.walkFindsTwiceADay()
+	slices.SortFunc(slots, time.Time.Compare)
+	return slices.CompactFunc(slots, time.Time.Equal)
 }
 
-// walkFindsTwiceADay serves rules that offer only Next. In 28 years every date meets every weekday.
-func (t *Timetable) walkFindsTwiceADay() bool {
-	start := time.Date(2025, time.January, 1, 0, 0, 0, 0, time.UTC)
-	end := start.AddDate(28, 0, 0)
-	var previousDay string
-	for slot, ok := t.Next(start); ok && slot.Before(end); slot, ok = t.Next(slot) {
-		day := slot.Format(time.DateOnly)
-		if day == previousDay {
+// Questions about all of time start here, so that their answers do not depend on the clock.
+var referenceTime = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// Fires reports whether there is a slot at any time, past or future.
+func (t *Timetable) Fires() bool { return t.FiresIn(anyWindow) }
+
+// FiresIn reports whether a window, given by its index, ever has a slot.
+func (t *Timetable) FiresIn(window int) bool {
+	_, found := t.search(referenceTime, endOfTime, window)
+	if !found {
+		_, found = t.search(time.Unix(-secondsPerDay, 0), referenceTime, window)
+	}
+	return found
+}
+
+// slotsSampled is four years of daily slots, which take in a leap day and every kind of clock change.
+const slotsSampled = 1461
+
+// TwiceADay reports whether two slots can fall on one local day.
+// A fixed time that a clock change repeats or moves counts once.
+func (t *Timetable) TwiceADay() bool {
+	// A window without hours leaves nothing of its days to the windows after it.
+	var sharing []Rule
+	possible := false
+	for _, window := range t.windows() {
+		together := slices.Concat(sharing, t.rulesOf(window))
+		possible = possible || RulesTwiceADay(together)
+		if window.Between != (Hours{}) {
+			sharing = together
+		}
+	}
+	if !possible || len(t.Windows) == 0 {
+		return possible
+	}
+	previous, ok := t.Next(referenceTime)
+	for n := 0; ok && n < slotsSampled; n++ {
+		var slot time.Time
+		if slot, ok = t.Next(previous); ok && calendar.DayOf(slot) == calendar.DayOf(previous) {
 			return true
 		}
-		previousDay = day
+		previous = slot
 	}
 	return false
 }

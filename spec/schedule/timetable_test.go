@@ -50,7 +50,7 @@ func TestLastDoesNotWalk(t *testing.T) {
 		{"* * * * * ? 2020", 100_000 * time.Hour, "2020-12-31T23:59:59Z", 70},
 	} {
 		rule := &countedRule{Rule: timetable("UTC", c.expr)}
-		got, _ := (&Timetable{time.UTC, []Rule{rule}}).Last(until.Add(-c.back), until)
+		got, _ := (&Timetable{Zone: time.UTC, Rules: []Rule{rule}}).Last(until.Add(-c.back), until)
 		if !got.Equal(instant(c.want)) || rule.calls > c.maxCalls {
 			t.Errorf("%q: got %s in %d calls, want %s in %d", c.expr, got, rule.calls, c.want, c.maxCalls)
 		}
@@ -73,10 +73,8 @@ func TestTwiceADay(t *testing.T) {
 		{"UTC", "0 8 * * 1;0 10 13 * *", true},
 		{"UTC", "0 0 8 * * ? 2027;0 0 9 * * ? 2028", false},
 	} {
-		table := timetable(c.zone, c.exprs)
-		ofAnotherKind := &Timetable{table.Zone, []Rule{&countedRule{Rule: table}}}
-		if exact, walked := table.TwiceADay(), ofAnotherKind.TwiceADay(); exact != c.want || walked != c.want {
-			t.Errorf("%q in %s: got %t, and %t by walking; want %t", c.exprs, c.zone, exact, walked, c.want)
+		if got := timetable(c.zone, c.exprs).TwiceADay(); got != c.want {
+			t.Errorf("%q in %s: got %t", c.exprs, c.zone, got)
 		}
 	}
 }

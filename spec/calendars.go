@@ -1,0 +1,134 @@
+package spec
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"runner/spec/calendar"
+)
+
+// calendarKeys is an entry of the config's calendars. Each key overrides those above it.
+type calendarKeys struct {
+	Base  located        `yaml:"base"`
+	Files []calendarFile `yaml:"files"`
+	Off   []dateRange    `yaml:"off"`
+	Work  []dateRange    `yaml:"work"`
+}
+
+type dateRange struct {
+	calendar.Range
+	at Pos
+}
+
+func (r *dateRange) decode(d *decoder, v value) {
+	*r = dateRange{parsed(d, v, "a date, or a range such as 2027-02-05..2027-02-12", calendar.ParseRange), v.pos()}
+}
+
+type calendarFile struct{ listing *calendar.Listing }
+
+// listings holds parsed files by their hash, since each stored job is loaded by a Loader of its own.
+var listings = sync.OnceValue(func() *lru.Cache[string, *calendar.Listing] {
+	cache, _ := lru.New[string, *calendar.Listing](256) // fails only for a size below 1
+	return cache
+})
+
+func (f *calendarFile) decode(d *decoder, v value) {
+	file := d.file(v, "")
+	if file == nil {
+		return
+	}
+	var cached bool
+	if f.listing, cached = listings().Get(file.Hash()); cached {
+		return
+	}
+	var err error
+	if f.listing, err = calendar.ParseFile(file.Text); err != nil {
+		d.errorf(v.pos(), "file", "%s: %s: %v", d.key, file.Path, err)
+		return
+	}
+	listings().Add(file.Hash(), f.listing)
+}
+
+type calendarID struct {
+	config *Config
+	name   string
+}
+
+// builtCalendar is a calendar with what a job takes on by using it.
+type builtCalendar struct {
+	calendar *calendar.Calendar
+	files    []*File
+	problems Diagnostics
+}
+
+// calendar resolves a calendar's name, and makes its files part of the job. An entry of the config is built once for
+// each Loader, and not kept in the Config, which may have been loaded without those files.
+func (d *decoder) calendar(name located) *calendar.Calendar {
+	if !name.written() {
+		return nil
+	}
+	if _, defined := d.config.Calendars[name.text]; !defined {
+		return d.builtinCalendar(name)
+	}
+	loader, config := d.loader, d.config
+	build, _ := loader.calendars.LoadOrStore(calendarID{config, name.text}, sync.OnceValue(func() builtCalendar {
+		own := &decoder{loader: loader, config: config, job: &Job{}}
+		built := own.buildCalendar([]string{name.text})
+		return builtCalendar{built, own.job.Files, own.problems}
+	}))
+	built := build.(func() builtCalendar)()
+	d.job.Files, d.problems = append(d.job.Files, built.files...), append(d.problems, built.problems...)
+	return built.calendar
+}
+
+func (d *decoder) builtinCalendar(name located) *calendar.Calendar {
+	found, ok := calendar.Builtin(name.text)
+	if ok {
+		return found
+	}
+	names, own := calendar.BuiltinNames(), slices.Collect(maps.Keys(d.config.Calendars))
+	hint := Suggest(name.text, append(own, "weekdays", "cn")) + " (or a country's code, such as us, gb, jp or de-by)"
+	if regions := slices.DeleteFunc(names, func(n string) bool { return !strings.HasPrefix(n, strings.ToLower(name.text)+"-") }); len(regions) > 0 {
+		hint = Suggest("", regions)
+	}
+	d.errorf(name.at, "unknown-name", "there is no calendar %q; %s", name.text, hint)
+	return nil
+}
+
+// buildCalendar builds the last of a chain of entries, each of which is the base of the one before.
+func (d *decoder) buildCalendar(chain []string) *calendar.Calendar {
+	name := chain[len(chain)-1]
+	entry := d.config.Calendars[name]
+	var keys calendarKeys
+	d.fill(entry.keys, entry.source.pos(), "a calendar", reflect.ValueOf(&keys).Elem())
+
+	var base *calendar.Calendar
+	switch _, defined := d.config.Calendars[keys.Base.text]; {
+	case !keys.Base.written():
+	case !defined || keys.Base.text == name: // an entry may extend the built-in calendar whose name it takes
+		base = d.builtinCalendar(keys.Base)
+	case slices.Contains(chain, keys.Base.text):
+		d.errorf(keys.Base.at, "value", "base: %s is itself built on %s; build one of them on weekdays or a country", keys.Base.text, name)
+	default:
+		base = d.buildCalendar(append(chain, keys.Base.text))
+	}
+	var layers []*calendar.Listing
+	for _, file := range keys.Files {
+		if file.listing != nil {
+			layers = append(layers, file.listing)
+		}
+	}
+	own := &calendar.Listing{}
+	for i, days := range slices.Concat(keys.Off, keys.Work) {
+		if err := own.Add(days.Range, i >= len(keys.Off), ""); err != nil {
+			d.errorf(days.at, "limit", "calendar %s: %v", name, err)
+			break
+		}
+	}
+	return calendar.New(name, base, append(layers, own)...)
+}

@@ -1,0 +1,2 @@
+sink: {type: stdout}
+calendar: cn

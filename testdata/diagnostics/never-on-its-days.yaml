@@ -1,0 +1,4 @@
+sink: {type: stdout}
+timezone: Asia/Shanghai
+schedule: "0 9 * * 6"
+calendar: us

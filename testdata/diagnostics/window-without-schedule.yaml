@@ -1,0 +1,3 @@
+sink: {type: stdout}
+timezone: Asia/Shanghai
+windows: {days: mon}
