@@ -5,15 +5,13 @@ import (
 	"runtime/debug"
 	"time"
 
+	systemd "github.com/coreos/go-systemd/v22/daemon"
+
 	"runner/runner/workspace"
 )
 
-const (
-	// Jobs are compiled this long before they are due, and forgotten after their turn.
-	lookahead = 2 * time.Second
-	// The files are checked this often in case an event was lost, and much more often where there are none.
-	slowPoll, fastPoll = 2 * time.Minute, 150 * time.Millisecond
-)
+// The files are checked this often in case an event was lost, and much more often where there are none.
+const slowPoll, fastPoll = 2 * time.Minute, 150 * time.Millisecond
 
 type daemon struct {
 	*dispatcher
@@ -21,8 +19,8 @@ type daemon struct {
 	poll    *time.Timer
 	// deaf says that events cannot be relied on.
 	deaf bool
-	// preparedUntil is the due time up to which jobs have been compiled.
-	preparedUntil time.Time
+	// pulled is nil unless a pull is under way.
+	pulled <-chan bool
 }
 
 // Daemon runs what is owed and follows the workspace's edits, until it is drained. Cancelling the context also
@@ -31,42 +29,90 @@ func (e *Engine) Daemon(ctx context.Context) error {
 	if err := e.begin(); err != nil {
 		return err
 	}
+	patience, err := systemd.SdWatchdogEnabled(false)
+	if err != nil {
+		return err
+	}
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	d := &daemon{dispatcher: e.dispatcher(ctx), watcher: e.Workspace.Watch(watching), poll: time.NewTimer(slowPoll)}
-	d.follow()
-	d.reload() // for what changed before the watch began
+	d.early = true
+	if err := d.reload(); err != nil {
+		return err
+	}
 	debug.FreeOSMemory()
 	e.Log.Info("daemon started", "workspace", e.Workspace.Root)
+	d.notify(systemd.SdNotifyReady)
 
+	// Only the loops below feed the watchdog, so that systemd notices when they are stuck.
+	watchdog := time.Tick(patience / 2)
+	d.loop(watchdog)
+	d.notify(systemd.SdNotifyStopping)
+	e.Log.Info("daemon stopping", "running", d.running)
+	for d.running > 0 || d.pulled != nil {
+		select {
+		case result := <-d.done:
+			d.log(d.finish(result))
+		case <-d.pulled:
+			d.pulled = nil
+		case <-watchdog:
+			d.notify(systemd.SdNotifyWatchdog)
+		}
+	}
+	return nil
+}
+
+func (d *daemon) loop(watchdog <-chan time.Time) {
+	var pulls <-chan time.Time
+	if d.Pull.On {
+		pulls, d.pulled = time.Tick(d.Pull.Every), d.startPull(d.ctx, 0)
+	}
 	timer := time.NewTimer(0)
 	for !d.stopping() {
 		select {
 		case result := <-d.done:
 			d.log(d.finish(result))
 			if !d.next.IsZero() {
-				timer.Reset(d.sleep())
+				timer.Reset(d.until(d.next))
 			}
 			continue
+		case <-watchdog:
+			d.notify(systemd.SdNotifyWatchdog)
+			continue
+		case <-pulls:
+			if d.pulled == nil {
+				d.pulled = d.startPull(d.ctx, 0)
+			}
+			continue
+		case moved := <-d.pulled:
+			if d.pulled = nil; moved {
+				d.log(d.reload())
+			}
+		case <-d.Reload:
+			d.notify(systemd.SdNotifyReloading + "\n" + systemd.SdNotifyMonotonicUsec())
+			d.log(d.reload())
+			d.Log.Info("files reread")
+			d.notify(systemd.SdNotifyReady)
 		case <-d.watcher.Changed:
-			d.follow()
-			d.reload()
+			d.log(d.reload())
 		case <-d.poll.C:
-			if !d.reload() {
+			if !d.check() {
 				continue
 			}
 		case <-timer.C:
-		case <-e.draining:
-		case <-ctx.Done():
+		case <-d.draining:
+		case <-d.ctx.Done():
 		}
 		d.wake()
-		timer.Reset(d.sleep())
+		timer.Reset(d.until(d.next))
 	}
-	e.Log.Info("daemon stopping", "running", d.running)
-	for d.running > 0 {
-		d.log(d.finish(<-d.done))
+}
+
+// notify tells systemd, if that is what started the daemon.
+func (d *daemon) notify(state string) {
+	if _, err := systemd.SdNotify(false, state); err != nil {
+		d.Log.Warn("systemd could not be notified", "error", err)
 	}
-	return nil
 }
 
 func (d *daemon) log(err error) {
@@ -79,52 +125,53 @@ func (d *daemon) wake() {
 	if err := d.pass(); err != nil {
 		d.log(err)
 		d.next = d.Now().Add(failedPause)
-		return
-	}
-	if horizon := d.Now().Add(lookahead); !d.next.IsZero() && !d.next.After(horizon) {
-		go d.prepare(latest(d.preparedUntil, d.Now()), horizon)
-		d.preparedUntil = horizon
 	}
 }
 
-func (d *daemon) sleep() time.Duration {
-	if ahead := d.next.Add(-lookahead); !d.next.IsZero() && d.next.After(d.preparedUntil) && ahead.After(d.Now()) {
-		return d.until(ahead)
+// reload renews the watches, and then takes in the edits, so that none falls between the two.
+func (d *daemon) reload() error {
+	if !d.watcher.Follow(d.Store) {
+		d.deafen()
 	}
-	return d.until(d.next)
+	_, err := d.takeIn()
+	return err
 }
 
-// prepare compiles the jobs that fall due between two times. A failure shows again in the job's turn.
-func (e *Engine) prepare(after, until time.Time) {
-	rows, _ := e.Store.Coming(after, until)
-	for _, row := range rows {
-		if !row.Due.After(e.Now()) {
-			continue
-		}
-		e.Store.Locks.Prepare(row.ID)
-		if job, err := e.job(row.Version); err == nil {
-			e.prepared.Store(row.Version, job)
-			time.AfterFunc(2*lookahead, func() { e.prepared.Delete(row.Version) })
-		}
+// check looks for edits that no event has announced, and reports whether there were any.
+func (d *daemon) check() bool {
+	unheard, err := d.takeIn()
+	if d.log(err); unheard {
+		d.deafen()
+	}
+	return unheard
+}
+
+func (d *daemon) deafen() {
+	if !d.deaf {
+		d.Log.Info("file events cannot be relied on here, so the files are polled", "every", fastPoll)
+		d.deaf = true
+		d.poll.Reset(fastPoll)
 	}
 }
 
-func (d *daemon) follow() { d.deaf = !d.watcher.Follow(d.Store) || d.deaf }
-
-// reload syncs, and reports whether anything had changed.
-func (d *daemon) reload() bool {
+// takeIn syncs and sets the next poll. It reports whether it found edits that the watcher has no hint of.
+func (d *daemon) takeIn() (unheard bool, err error) {
 	began := time.Now()
 	change, err := d.sync()
-	d.log(err)
-	changed := len(change.Loaded)+len(change.Removed)+len(change.Rejected)+len(change.Mended) > 0
-	if changed {
-		d.preparedUntil = time.Time{}
-		d.follow()
-	}
-	if d.poll.Reset(slowPoll); d.deaf && err == nil {
+	switch {
+	case err != nil:
+		time.AfterFunc(failedPause, d.watcher.Hint)
+	case d.deaf:
 		d.poll.Reset(max(fastPoll, 10*time.Since(began)))
+	default:
+		d.poll.Reset(slowPoll)
 	}
-	return changed
+	if !change.Edited {
+		return false, err
+	}
+	unheard = !d.watcher.Heard()
+	d.watcher.Hint() // the jobs may now use files that are not watched yet
+	return unheard, err
 }
 
 func latest(a, b time.Time) time.Time {

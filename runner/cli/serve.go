@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/signal"
@@ -12,14 +13,43 @@ import (
 
 	"runner/runner"
 	"runner/runner/work"
+	"runner/spec/schedule"
 )
 
 // serving are the flags that tick and daemon share.
-type serving struct{ stopTimeout time.Duration }
+type serving struct {
+	stopTimeout time.Duration
+	pull        runner.Pull
+	// bareInterval is what --pull means without a value.
+	bareInterval time.Duration
+	reload       chan os.Signal
+}
 
-func (s *serving) flags(command *cobra.Command) *cobra.Command {
+// bare stands for the value of a --pull that has none after an equals sign.
+const bare = "INTERVAL"
+
+func (s *serving) flags(command *cobra.Command, pullUsage string) *cobra.Command {
 	command.Flags().DurationVar(&s.stopTimeout, "stop-timeout", time.Minute, "how long running jobs may take to finish after SIGTERM")
+	command.Flags().String("pull", "", pullUsage)
+	command.Flags().Lookup("pull").NoOptDefVal = bare
+	command.Args = s.readPull
 	return command
+}
+
+// readPull takes the interval from "--pull 1m" too, where the flag's parser leaves it as an argument.
+func (s *serving) readPull(command *cobra.Command, args []string) (err error) {
+	flag := command.Flags().Lookup("pull")
+	interval := flag.Value.String()
+	if interval == bare && len(args) > 0 {
+		interval, args = args[0], args[1:]
+	}
+	s.pull = runner.Pull{On: flag.Changed, Every: s.bareInterval}
+	if flag.Changed && interval != bare {
+		if s.pull.Every, err = schedule.ParseDuration(interval); err != nil || s.pull.Every <= 0 {
+			return fmt.Errorf("--pull takes an interval above zero, such as 1m, not %q", interval)
+		}
+	}
+	return cobra.NoArgs(command, args)
 }
 
 func (a *app) tickCommand() *cobra.Command {
@@ -30,35 +60,37 @@ func (a *app) tickCommand() *cobra.Command {
 		Long: `Run what is owed, keep starting what falls due meanwhile, and exit when idle. Call it from cron or a
 systemd timer. If all goes well, it prints only what stdout sinks send.`,
 		Example: `  runner tick
+  runner tick --pull 5m
   * * * * * runner --jobs /srv/reports/jobs.d tick`,
-		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			r := &reporter{app: a, log: a.logger(slog.LevelWarn)}
 			return r.exit(s.serve(r, (*runner.Engine).Tick))
 		},
-	})
+	}, "follow the git remote, fetching each time or at most once in an interval")
 }
 
 func (a *app) daemonCommand() *cobra.Command {
-	var s serving
+	s := serving{bareInterval: time.Minute, reload: make(chan os.Signal, 1)}
 	return s.flags(&cobra.Command{
 		Use:   "daemon",
 		Short: "Run jobs on time, and follow their edits",
 		Long: `Run jobs on time, and follow the edits to their files. On SIGTERM it starts nothing more and lets the
-running jobs finish; a second signal stops them, and the next start resumes them.`,
-		Example: `  runner --jobs /srv/reports/jobs.d daemon`,
-		Args:    cobra.NoArgs,
+running jobs finish; a second signal stops them, and the next start resumes them. SIGHUP rereads the files.`,
+		Example: `  runner --jobs /srv/reports/jobs.d daemon
+  runner daemon --pull 1m`,
 		RunE: func(*cobra.Command, []string) error {
+			signal.Notify(s.reload, syscall.SIGHUP)
+			defer signal.Stop(s.reload)
 			return s.serve(&reporter{app: a, log: a.logger(slog.LevelInfo)}, (*runner.Engine).Daemon)
 		},
-	})
+	}, "follow the git remote, fetching every minute or at an interval")
 }
 
 func (s *serving) serve(r *reporter, loop func(*runner.Engine, context.Context) error) error {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
-	return r.withEngine(runner.Options{Log: r.log, Report: r.report}, func(engine *runner.Engine) error {
+	return r.withEngine(runner.Options{Log: r.log, Report: r.report, Pull: s.pull, Reload: s.reload}, func(engine *runner.Engine) error {
 		ctx, cancel := context.WithCancelCause(context.Background())
 		defer cancel(nil)
 		go func() {

@@ -1,10 +1,9 @@
 package workspace
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,7 +18,13 @@ type Change struct {
 	// Rejected are the files with a problem that has not been reported before, and Mended those that lost theirs.
 	Rejected []state.File
 	Mended   []string
+	// Edited says that some file's content is new, whatever came of it.
+	Edited bool
+	// Stalled is why no job can run, if there is no good version of the jobs folder or the config to go on with.
+	Stalled string
 }
+
+const syncLock = "sync"
 
 // Sync brings the state's jobs in line with the files. If no file's stamp has changed, it reads and writes no more.
 // A file with errors is rejected, and what it last defined goes on.
@@ -27,24 +32,36 @@ func (w *Workspace) Sync(store *state.Store, clock Clock) (Change, error) {
 	if same, err := w.unchanged(store); same || err != nil {
 		return Change{}, err
 	}
-	unlock, err := store.Locks.Wait("sync")
+	unlock, err := store.Locks.Wait(syncLock)
 	if err != nil {
 		return Change{}, err
 	}
 	defer unlock()
-	s := &syncer{view: w.view(), store: store, clock: clock, known: map[string]state.File{}, next: map[string]state.File{}}
 	files, err := store.Files()
 	if err != nil {
 		return Change{}, err
 	}
+	known := make(map[string]state.File, len(files))
 	for _, file := range files {
-		s.known[file.Path] = file
+		known[file.Path] = file
 	}
-	if err := s.load(); err != nil {
-		return Change{}, err
+	// Files that move while they are read are read again, but files that never rest must not hold up the jobs.
+	const mostAttempts = 3
+	for attempt := 1; ; attempt++ {
+		s := &syncer{view: w.view(), store: store, clock: clock, known: known, next: map[string]state.File{}}
+		if err := s.load(); err != nil {
+			return Change{}, err
+		}
+		if s.recordFiles(); len(s.writes) == 0 {
+			return s.change, nil
+		}
+		if s.change.Rejected != nil {
+			s.awaitQuiet() // it may be half a save
+		}
+		if attempt == mostAttempts || s.matches(w) {
+			return s.change, store.Write(state.All(s.writes...))
+		}
 	}
-	err = store.Write(state.All(append(s.writes, s.recordFiles())...))
-	return s.change, err
 }
 
 func (w *Workspace) unchanged(store *state.Store) (bool, error) {
@@ -122,21 +139,23 @@ func (s *syncer) stale(path string) bool {
 	return edited
 }
 
+// ErrEmptied is the problem of a jobs folder that has lost all its jobs at once.
+var ErrEmptied = errors.New("the folder is suddenly empty, so its jobs go on as they were; to stop them all, stop the runner or pause them")
+
 func (s *syncer) load() error {
-	files, err := s.JobFiles()
-	rows, storeErr := s.store.Jobs()
-	if storeErr != nil {
-		return storeErr
+	rows, err := s.store.Jobs()
+	if err != nil {
+		return err
 	}
+	files, err := s.jobFiles()
 	if err == nil && len(files) == 0 && len(rows) > 0 {
-		err = errors.New("the folder is suddenly empty, so its jobs go on as they were; to stop them all, stop the runner or pause them")
+		err = ErrEmptied
 	}
 	if err != nil {
-		s.next = map[string]state.File{s.Dir: {Path: s.Dir, Problem: fmt.Sprintf("%s: %v", s.Dir, err)}}
-		for path, record := range s.known {
-			if path != s.Dir {
-				s.next[path] = record
-			}
+		maps.Copy(s.next, s.known)
+		s.next[s.Dir] = state.File{Path: s.Dir, Problem: fmt.Sprintf("%s: %v", s.Dir, err)}
+		if len(rows) == 0 {
+			s.change.Stalled = err.Error()
 		}
 		return nil
 	}
@@ -150,51 +169,8 @@ func (s *syncer) load() error {
 	return s.loadJobs(loader, config, files, rows, reconfigured)
 }
 
-// lastConfig is the key under which the last good config is kept.
-const lastConfig = "config"
-
-// loadConfig gives the config, else the last good one, else nil.
-func (s *syncer) loadConfig(loader *spec.Loader) (config *spec.Config, changed bool, err error) {
-	config, problems := loader.Config()
-	for _, path := range spec.ConfigPaths(s.Dir) {
-		if config.File != nil && config.File.Path == path {
-			s.judge(path, problems, config.Uses)
-		} else {
-			s.judge(path, nil, nil)
-		}
-	}
-	stored, err := s.store.Meta(lastConfig)
-	if err != nil {
-		return nil, false, err
-	}
-	var good state.Blob
-	if !problems.Failed() {
-		if config.File != nil {
-			good = state.Blob{Path: config.File.Path, Text: config.File.Text}
-		}
-		text, err := json.Marshal(good)
-		if changed = string(text) != stored; changed {
-			s.writes = append(s.writes, func(tx *state.Tx) error { return tx.SetMeta(lastConfig, string(text)) })
-		}
-		return config, changed, err
-	}
-	if stored == "" {
-		return nil, false, nil
-	}
-	if err := json.Unmarshal([]byte(stored), &good); err != nil {
-		return nil, false, err
-	}
-	config, _ = s.loaderOf(func(path string) (string, error) {
-		if path == good.Path {
-			return good.Text, nil
-		}
-		return "", fs.ErrNotExist
-	}).Config()
-	return config, false, nil
-}
-
 // recordFiles stores the records that differ, and notes which problems are news.
-func (s *syncer) recordFiles() state.Change {
+func (s *syncer) recordFiles() {
 	var put []state.File
 	var gone []string
 	for path, record := range s.next {
@@ -202,6 +178,7 @@ func (s *syncer) recordFiles() state.Change {
 		if !known || record != old {
 			put = append(put, record)
 		}
+		s.change.Edited = s.change.Edited || record.Hash != old.Hash
 		if record.Problem != "" && record.Problem != old.Problem {
 			s.change.Rejected = append(s.change.Rejected, record)
 		}
@@ -209,7 +186,7 @@ func (s *syncer) recordFiles() state.Change {
 	for path, old := range s.known {
 		record, kept := s.next[path]
 		if !kept {
-			gone = append(gone, path)
+			gone, s.change.Edited = append(gone, path), true
 		}
 		if old.Problem != "" && record.Problem == "" {
 			s.change.Mended = append(s.change.Mended, path)
@@ -219,5 +196,7 @@ func (s *syncer) recordFiles() state.Change {
 	slices.SortFunc(put, byPath)
 	slices.SortFunc(s.change.Rejected, byPath)
 	slices.Sort(s.change.Mended)
-	return state.All(state.Each(put, (*state.Tx).PutFile), state.Each(gone, (*state.Tx).ForgetFile))
+	if len(put)+len(gone) > 0 {
+		s.writes = append(s.writes, state.Each(put, (*state.Tx).PutFile), state.Each(gone, (*state.Tx).ForgetFile))
+	}
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"slices"
 	"time"
 
 	"runner/runner/state"
@@ -68,7 +69,7 @@ func (s *syncer) loadJobs(loader *spec.Loader, config *spec.Config, files []stri
 	}
 	for _, row := range rows {
 		if _, kept := taken.ids[row.ID]; !kept && s.next[row.Path].Problem == "" {
-			s.writes = append(s.writes, amend(row.ID, func(row *state.Job) { row.Removed, row.Due = s.clock.Now, time.Time{} }))
+			s.writes = append(s.writes, amend(row.ID, func(row *state.Job) { row.Removed, row.Due, row.Check = s.clock.Now, time.Time{}, time.Time{} }))
 			s.change.Removed = append(s.change.Removed, row.Name)
 		}
 	}
@@ -99,7 +100,7 @@ func (s *syncer) adopt(job *spec.Job, version state.Version) state.Change {
 		switch {
 		case row == nil:
 			row = &state.Job{ID: job.ID, Seen: now}
-			row.Progress = ProgressFrom(job, minute)
+			row.Progress = ProgressFrom(job, firstOwed(job, minute, now))
 		case !row.Removed.IsZero() && now.Sub(row.Removed) > Blip:
 			row.Progress = ProgressFrom(job, latest(row.Settled, minute))
 		case !row.NextSlot.IsZero() && !row.NextSlot.After(edited):
@@ -109,11 +110,27 @@ func (s *syncer) adopt(job *spec.Job, version state.Version) state.Change {
 			row.Progress = ProgressFrom(job, latest(row.Settled, edited))
 		}
 		row.Name, row.Path, row.Version, row.Removed = job.Name, job.Files[0].Path, version.ID(), time.Time{}
+		row.Priority, row.Check = job.Priority, time.Time{}
+		if job.ExpectEvery > 0 {
+			row.Check = now // the engine works out when
+		}
 		if err := tx.PutVersion(version); err != nil {
 			return err
 		}
 		return tx.PutJob(*row)
 	}
+}
+
+// firstOwed is where a new job's debts begin: at the minute in which it was seen, or at a one-off still in its grace.
+func firstOwed(job *spec.Job, minute, now time.Time) time.Time {
+	if len(job.Timetable.OneOffs()) == 0 {
+		return minute
+	}
+	if last, ok := job.Timetable.Previous(minute); ok && slices.ContainsFunc(job.Timetable.OneOffs(), last.Equal) &&
+		now.Sub(job.Due(last)) <= job.GraceOf(last) {
+		return last.Add(-time.Millisecond)
+	}
+	return minute
 }
 
 // editTime is when the job's files last changed, which may be long before a tick notices.

@@ -13,12 +13,26 @@ import (
 )
 
 // VersionOf is the content of all the files that a job was made from.
-func VersionOf(job *spec.Job) state.Version {
-	version := make(state.Version, len(job.Files))
-	for i, file := range job.Files {
+func VersionOf(job *spec.Job) state.Version { return versionOf(job.Files) }
+
+func versionOf(files []*spec.File) state.Version {
+	version := make(state.Version, len(files))
+	for i, file := range files {
 		version[i] = state.Blob{Path: file.Path, Hash: file.Hash(), Text: file.Text}
 	}
 	return version
+}
+
+// readerOf reads files from a version in place of the disk.
+func readerOf(version state.Version) func(string) (string, error) {
+	return func(name string) (string, error) {
+		for _, blob := range version {
+			if blob.Path == name {
+				return blob.Text, nil
+			}
+		}
+		return "", fs.ErrNotExist
+	}
 }
 
 // Versions turns stored versions back into jobs.
@@ -44,14 +58,7 @@ func (v *Versions) Job(id string) (*spec.Job, error) {
 		return nil, fmt.Errorf("version %s of the job is not in the state", id)
 	}
 	dir, _, _ := strings.Cut(blobs[0].Path, "/")
-	loader := &spec.Loader{Catalog: v.catalog, Dir: dir, Read: func(name string) (string, error) {
-		for _, blob := range blobs {
-			if blob.Path == name {
-				return blob.Text, nil
-			}
-		}
-		return "", fs.ErrNotExist
-	}}
+	loader := &spec.Loader{Catalog: v.catalog, Dir: dir, Read: readerOf(blobs)}
 	var configKey string
 	if last := blobs[len(blobs)-1]; slices.Contains(spec.ConfigPaths(dir), last.Path) {
 		configKey = last.Path + last.Hash

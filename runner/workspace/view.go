@@ -1,7 +1,7 @@
 package workspace
 
 import (
-	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,8 +11,9 @@ import (
 // view reads each file at most once, so that all that one sync records of a file agrees.
 type view struct {
 	*Workspace
-	began time.Time
-	files sync.Map // path → func() *reading
+	began    time.Time
+	jobFiles func() ([]string, error)
+	files    sync.Map // path → func() *reading
 }
 
 type reading struct {
@@ -25,10 +26,8 @@ type reading struct {
 func (w *Workspace) view() *view {
 	// Resolved once, a root that is swapped meanwhile still gives one commit's files.
 	fixed := *w
-	if root, err := filepath.EvalSymlinks(w.Root); err == nil {
-		fixed.Root = root
-	}
-	return &view{Workspace: &fixed, began: time.Now()}
+	fixed.Root = Resolve(w.Root, nil)
+	return &view{Workspace: &fixed, began: time.Now(), jobFiles: sync.OnceValues(fixed.JobFiles)}
 }
 
 func (v *view) file(name string) *reading {
@@ -50,4 +49,32 @@ func (v *view) file(name string) *reading {
 func (v *view) read(name string) (string, error) {
 	r := v.file(name)
 	return r.text, r.err
+}
+
+// readings yields the files that have been read.
+func (v *view) readings(yield func(string, *reading) bool) {
+	v.files.Range(func(name, read any) bool { return yield(name.(string), read.(func() *reading)()) })
+}
+
+// awaitQuiet waits until a writer that was busy with one of the files would have written again.
+func (v *view) awaitQuiet() {
+	var newest time.Time
+	for _, r := range v.readings {
+		newest = latest(newest, r.stamp.changed)
+	}
+	if age := time.Since(newest); age >= 0 {
+		time.Sleep(quietTime - age)
+	}
+}
+
+// matches reports whether all that has been read is still so in a workspace.
+func (v *view) matches(w *Workspace) bool {
+	for name, r := range v.readings {
+		if stampOf(w.Path(name)).text != r.stamp.text {
+			return false
+		}
+	}
+	before, _ := v.jobFiles()
+	now, _ := w.JobFiles()
+	return slices.Equal(before, now)
 }

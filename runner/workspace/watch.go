@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"sync/atomic"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 
 	"runner/runner/state"
+	"runner/spec"
 )
 
 // A sync waits until the files have been quiet for a moment, so that it does not meet half a save, but not for long.
@@ -23,64 +25,100 @@ type Watcher struct {
 	Changed chan struct{}
 
 	workspace *Workspace
-	events    *fsnotify.Watcher
-	relevant  atomic.Pointer[watched]
+	// events is nil if the system gave none.
+	events   *fsnotify.Watcher
+	hints    chan struct{}
+	heard    atomic.Bool
+	relevant atomic.Pointer[watched]
 }
 
+// watched holds real paths, since a folder that is watched under two names reports under only one.
 type watched struct {
-	// Every name in a jobs folder matters; elsewhere only the names do.
-	jobFolders, names map[string]bool
+	// folders are watched. In them the names matter, and in jobFolders also any job or new folder.
+	folders, jobFolders, names map[string]bool
 }
 
 // Watch starts watching until the context ends. Follow says what.
 func (w *Workspace) Watch(ctx context.Context) *Watcher {
-	watcher := &Watcher{Changed: make(chan struct{}, 1), workspace: w}
+	watcher := &Watcher{Changed: make(chan struct{}, 1), hints: make(chan struct{}, 1), workspace: w}
 	watcher.relevant.Store(&watched{})
-	if events, err := fsnotify.NewWatcher(); err == nil {
-		watcher.events = events
-		go watcher.listen(ctx)
-	}
+	watcher.events, _ = fsnotify.NewWatcher() // Follow reports the lack
+	go watcher.listen(ctx)
 	return watcher
 }
 
+// Hint has Changed fire, as an event would.
+func (w *Watcher) Hint() {
+	w.heard.Store(true)
+	offer(w.hints)
+}
+
+// Heard reports whether there was a hint since the last Follow.
+func (w *Watcher) Heard() bool { return w.heard.Load() }
+
+func offer(to chan<- struct{}) {
+	select {
+	case to <- struct{}{}:
+	default:
+	}
+}
+
 // Follow watches the folders of the workspace's files. Folders, because a file's watch dies when it is replaced.
-// It reports false if events cannot be relied on.
-func (w *Watcher) Follow(store *state.Store) bool {
+// Call it before each sync that Changed asks for. It reports false if events cannot be relied on.
+func (w *Watcher) Follow(store *state.Store) (reliable bool) {
+	w.heard.Store(false)
 	stamps, err := store.Stamps()
 	if w.events == nil || err != nil {
 		return false
 	}
-	next := &watched{jobFolders: map[string]bool{}, names: map[string]bool{}}
-	_, folders, _ := w.workspace.walk() // the sync reports an unreadable folder
-	for _, folder := range folders {
-		next.jobFolders[w.workspace.Path(folder)] = true
-	}
-	wanted := map[string]bool{}
-	for folder := range next.jobFolders {
-		wanted[folder] = true
-	}
-	stamps[w.workspace.Dir] = ""
-	for file := range stamps {
-		// Any folder on the way may be created, replaced or a link that is swapped.
-		for name := w.workspace.Path(file); name != filepath.Dir(name) && !next.names[name]; name = filepath.Dir(name) {
-			if folder := filepath.Dir(name); !next.jobFolders[folder] {
-				next.names[name] = true
-				wanted[folder] = len(folder) >= len(filepath.Dir(w.workspace.Root)) || isLink(name) || wanted[folder]
-			}
+	next := w.workspace.toWatch(stamps)
+	previous := w.relevant.Swap(next)
+	for folder := range previous.folders {
+		if !next.folders[folder] {
+			_ = w.events.Remove(folder) // a deleted folder has lost its watch already
 		}
 	}
-	w.relevant.Store(next)
-	reliable := true
-	for folder, watch := range wanted {
-		if watch && isFolder(folder) && w.events.Add(folder) != nil {
+	reliable = true
+	for folder := range next.folders {
+		if (w.events.Add(folder) != nil || lacksEvents(folder)) && isFolder(folder) {
 			reliable = false
 		}
+	}
+	if !maps.Equal(previous.folders, next.folders) {
+		w.Hint() // a folder may have appeared in one that was not watched yet
 	}
 	return reliable
 }
 
+func (w *Workspace) toWatch(files map[string]string) *watched {
+	next := &watched{folders: map[string]bool{}, jobFolders: map[string]bool{}, names: map[string]bool{}}
+	root := Resolve(w.Root, nil)
+	paths := resolver{seen: map[string]string{}, visit: func(step Step) {
+		next.names[step.Path] = true
+		// Above the root, a plain folder is left alone: its parent may be as busy as /tmp.
+		if folder := filepath.Dir(step.Path); !step.Folder || Within(root, folder) {
+			next.folders[folder] = true
+		}
+	}}
+	_, folders, _ := w.walk() // the sync reports an unreadable folder
+	for _, folder := range append(folders, w.Dir) {
+		if resolved := paths.resolve(w.Path(folder)); isFolder(resolved) {
+			next.folders[resolved], next.jobFolders[resolved] = true, true
+		}
+	}
+	for file := range files {
+		paths.resolve(w.Path(file))
+	}
+	return next
+}
+
 func (w *Watcher) listen(ctx context.Context) {
-	defer w.events.Close()
+	var events <-chan fsnotify.Event
+	var lost <-chan error
+	if w.events != nil {
+		defer w.events.Close()
+		events, lost = w.events.Events, w.events.Errors
+	}
 	settled := time.NewTimer(0)
 	settled.Stop()
 	var first time.Time
@@ -90,17 +128,16 @@ func (w *Watcher) listen(ctx context.Context) {
 			return
 		case <-settled.C:
 			first = time.Time{}
-			select {
-			case w.Changed <- struct{}{}:
-			default:
-			}
+			offer(w.Changed)
 			continue
-		case <-w.events.Errors: // events were lost
-		case event := <-w.events.Events:
-			if !w.relevant.Load().matter(event.Name) {
+		case <-w.hints:
+		case <-lost:
+		case event := <-events:
+			if !w.relevant.Load().matter(event) {
 				continue
 			}
 		}
+		w.heard.Store(true)
 		if first.IsZero() {
 			first = time.Now()
 		}
@@ -108,7 +145,15 @@ func (w *Watcher) listen(ctx context.Context) {
 	}
 }
 
-func (w *watched) matter(name string) bool {
-	const configMapLink = "..data"
-	return w.names[name] || w.jobFolders[name] || w.jobFolders[filepath.Dir(name)] || filepath.Base(name) == configMapLink
+func (w *watched) matter(event fsnotify.Event) bool {
+	path := filepath.Clean(event.Name)
+	if w.names[path] {
+		return true
+	}
+	base := filepath.Base(path)
+	if !w.jobFolders[filepath.Dir(path)] || spec.IsHidden(base) {
+		return false
+	}
+	_, isJob := spec.JobName(base)
+	return isJob || event.Has(fsnotify.Create) && isFolder(path)
 }

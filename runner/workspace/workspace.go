@@ -31,11 +31,13 @@ func At(jobs string, catalog *spec.Catalog) (*Workspace, error) {
 }
 
 // Path makes a path from the root absolute.
-func (w *Workspace) Path(name string) string {
+func (w *Workspace) Path(name string) string { return pathFrom(w.Root, name) }
+
+func pathFrom(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
-	return filepath.Join(w.Root, name)
+	return filepath.Join(dir, name)
 }
 
 // Loader reads the files as they are now.
@@ -139,9 +141,4 @@ func (w *Workspace) Find(name string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%w named %q in %s; %s", ErrNoJob, name, w.Path(w.Dir), spec.Suggest(name, names))
-}
-
-func isLink(name string) bool {
-	info, err := os.Lstat(name)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }

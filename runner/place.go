@@ -1,0 +1,98 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"runner/runner/state"
+	"runner/runner/workspace"
+)
+
+// stateDir is the State option, else the config's, else .runner in the root.
+func (e *Engine) stateDir() (dir string, err error) {
+	if e.State != "" {
+		dir, err = filepath.Abs(e.State)
+	} else {
+		dir, err = e.configuredStateDir()
+	}
+	if err != nil || e.ReadOnly {
+		return dir, err
+	}
+	return dir, checkPlace(e.Workspace, dir)
+}
+
+func (e *Engine) configuredStateDir() (string, error) {
+	config, problems := e.Workspace.Loader().Config()
+	dir, err := e.env.Load().Text(config.State)
+	if err != nil {
+		return "", fmt.Errorf("the config's state: %w", err)
+	}
+	if dir == "" {
+		dir = ".runner"
+	}
+	dir = e.Workspace.Path(dir)
+	if e.ReadOnly || exists(state.Path(dir)) {
+		return dir, nil
+	}
+	// New state in the wrong place would forget what has been sent.
+	if problems.Failed() {
+		err = errors.New(problems.Summary())
+	} else if !exists(e.Workspace.Path(e.Workspace.Dir)) {
+		_, err = e.Workspace.JobFiles()
+	}
+	return dir, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// checkPlace refuses state that a swap of the workspace would lose, or that cannot be written there.
+func checkPlace(w *workspace.Workspace, dir string) error {
+	const remedy = "keep the state outside it: add --state /var/lib/runner, or state: /var/lib/runner in _config.yaml, and move any state that it has there"
+	place := workspace.Resolve(dir, nil)
+	var swapped string
+	root := workspace.Resolve(w.Root, func(step workspace.Step) {
+		if step.Target != "" && workspace.Within(step.Target, place) && isSwapped(step, w.Root) {
+			swapped = step.Path
+		}
+	})
+	workspace.Resolve(w.Path(w.Dir), func(step workspace.Step) {
+		if filepath.Base(step.Path) == configMapLink && workspace.Within(filepath.Dir(step.Path), place) {
+			swapped = step.Path
+		}
+	})
+	if swapped != "" {
+		return fmt.Errorf("the workspace is swapped through the link %s, and state in %s would be lost with it; %s", swapped, dir, remedy)
+	}
+	for !exists(place) {
+		place = filepath.Dir(place)
+	}
+	if workspace.Within(root, place) && unix.Access(place, unix.W_OK) != nil {
+		return fmt.Errorf("the workspace is read-only, so the state cannot be in %s; %s", dir, remedy)
+	}
+	return nil
+}
+
+// configMapLink is the link by which Kubernetes swaps a volume's files.
+const configMapLink = "..data"
+
+// isSwapped tells a link to one revision among others from a link to a folder that merely lives elsewhere.
+func isSwapped(link workspace.Step, root string) bool {
+	folder, name := filepath.Dir(link.Path), filepath.Base(link.Path)
+	target := filepath.Base(link.Target)
+	switch {
+	case name == target, link.Path == os.Getenv("HOME"), link.Path == filepath.Clean(os.TempDir()):
+		return false
+	case name == "current", workspace.IsCommit(strings.TrimPrefix(target, "rev-")):
+		return true
+	}
+	isRoot := link.Path == filepath.Join(workspace.Resolve(filepath.Dir(root), nil), filepath.Base(root))
+	return isRoot && folder != "/" && workspace.Within(folder, link.Target)
+}
