@@ -73,7 +73,7 @@ func (w *Workspace) validate(ctx context.Context, repo git, commit string) error
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(scratch)
+	defer func() { _ = os.RemoveAll(scratch) }() // what is left is only litter
 	tree, err := repo.export(ctx, commit, scratch)
 	if err != nil {
 		return err
