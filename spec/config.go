@@ -7,10 +7,10 @@ import (
 	"path"
 	"reflect"
 	"regexp"
+	"slices"
 	"time"
 
 	"runner/spec/schedule"
-	"slices"
 )
 
 const configName = "_config"

@@ -22,6 +22,7 @@ type Loader struct {
 
 	files     sync.Map // path → func() (*File, error)
 	calendars sync.Map // calendarID → func() builtCalendar
+	never     sync.Map // a job's time keys → why they give no slot
 }
 
 func (l *Loader) read(name string) (*File, error) {

@@ -115,10 +115,10 @@ func (j *Job) resolveTiming(d *decoder) {
 		table.Days = calendar.Workdays
 	}
 	// After another mistake the timetable may not be what was meant.
-	if len(d.problems) == 0 && table.Scheduled() && !table.Fires() {
-		d.errorf(at, "schedule", "the job can never run: %s", whyNever(table))
+	if len(d.problems) == 0 && table.Scheduled() {
+		j.checkFires(d, at)
 	}
-	if j.OncePer == "" {
+	if j.OncePer == "" && !d.problems.Failed() {
 		j.OncePer = PerRun
 		if table.Scheduled() && !table.TwiceADay() {
 			j.OncePer = PerDay
@@ -155,20 +155,4 @@ func (v Validity) resolve(d *decoder, table *schedule.Timetable) {
 	if !table.Until.IsZero() && table.Until.Before(table.From) {
 		d.errorf(v.Until.at, "value", "until is before from (%s), so the job can never run", v.From.text)
 	}
-}
-
-// whyNever finds the key that leaves a timetable without slots, by lifting one after another.
-func whyNever(table *schedule.Timetable) string {
-	lifted := *table
-	if lifted.From, lifted.Until = (time.Time{}), (time.Time{}); lifted.Fires() {
-		return "none of its slots lies between valid.from and valid.until; widen valid, or change the schedule"
-	}
-	if lifted.Days = 0; lifted.Fires() {
-		days := table.Days.String()
-		if table.Calendar != nil && table.Days.NeedsCalendar() {
-			days += " in calendar " + table.Calendar.Name
-		}
-		return "none of its slots falls on its days (" + days + "); change the schedule, or write days: all"
-	}
-	return "none of its slots falls inside its windows; a window includes the start of between but not its end"
 }

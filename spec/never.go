@@ -1,0 +1,51 @@
+package spec
+
+import (
+	"fmt"
+	"time"
+
+	"runner/spec/schedule"
+)
+
+// checkFires refuses a job without any slot. Proving that takes milliseconds, and one bad default can do it to every
+// job, so the Loader remembers the proof.
+func (j *Job) checkFires(d *decoder, at Pos) {
+	table := j.Timetable
+	key := fmt.Sprintf("%p %d %q", table.Calendar, table.Days,
+		append(texts(j.Schedule), j.Timezone.text, string(j.CronDialect), j.Valid.From.text, j.Valid.Until.text))
+	for _, w := range j.Windows {
+		key += fmt.Sprintf(" %d %v %q", w.Days.set, w.Between, texts(w.Schedule))
+	}
+	why, proven := d.loader.never.Load(key)
+	if !proven {
+		if table.Fires() {
+			return
+		}
+		why, _ = d.loader.never.LoadOrStore(key, whyNever(table))
+	}
+	d.errorf(at, "schedule", "the job can never run: %s", why)
+}
+
+func texts(list []located) []string {
+	all := make([]string, len(list))
+	for i, l := range list {
+		all[i] = l.text
+	}
+	return all
+}
+
+// whyNever finds the key that leaves a timetable without slots, by lifting one after another.
+func whyNever(table *schedule.Timetable) string {
+	lifted := *table
+	if lifted.From, lifted.Until = (time.Time{}), (time.Time{}); lifted.Fires() {
+		return "none of its slots lies between valid.from and valid.until; widen valid, or change the schedule"
+	}
+	if lifted.Days = 0; lifted.Fires() {
+		days := table.Days.String()
+		if table.Calendar != nil && table.Days.NeedsCalendar() {
+			days += " in calendar " + table.Calendar.Name
+		}
+		return "none of its slots falls on its days (" + days + "); change the schedule, or write days: all"
+	}
+	return "none of its slots falls inside its windows; a window includes the start of between but not its end"
+}
