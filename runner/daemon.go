@@ -19,6 +19,8 @@ type daemon struct {
 	poll    *time.Timer
 	// deaf says that events cannot be relied on.
 	deaf bool
+	// distressed is when a failure was last told directly.
+	distressed time.Time
 	// pulled is nil unless a pull is under way.
 	pulled <-chan bool
 }
@@ -118,6 +120,10 @@ func (d *daemon) notify(state string) {
 func (d *daemon) log(err error) {
 	if err != nil {
 		d.Log.Error("the runner could not do its work", "error", err)
+		if time.Since(d.distressed) > time.Minute {
+			d.distressed = time.Now()
+			go d.Distress(err)
+		}
 	}
 }
 

@@ -27,12 +27,21 @@ type dispatcher struct {
 	// resting are the jobs that are left alone until a time.
 	resting map[string]time.Time
 	// queue holds the jobs that wait for a file descriptor to be free, best first.
-	queue    []string
+	queue    []wanted
 	running  int
 	capacity int
 	done     chan served
 	// next is when there is next something to do, or zero.
 	next time.Time
+	// early says that a crowd of jobs is begun ahead of its due time, and passed is the time of the last pass.
+	early  bool
+	passed time.Time
+}
+
+type wanted struct {
+	id string
+	// at is the due time that the job is begun early for, if it is.
+	at time.Time
 }
 
 type served struct {
@@ -52,6 +61,13 @@ func (e *Engine) dispatcher(ctx context.Context) *dispatcher {
 // pass starts whatever is owed now.
 func (d *dispatcher) pass() error {
 	now := d.Now()
+	if d.passed.Sub(now) > smallStep {
+		if err := d.rewind(); err != nil {
+			return err
+		}
+	}
+	d.passed = now
+	d.takeAlerted(func(string) {}) // they are among the woken
 	rows, err := d.Store.Due(now)
 	if err != nil {
 		return err
@@ -63,44 +79,69 @@ func (d *dispatcher) pass() error {
 	if d.next, err = d.Store.NextWork(now); err != nil {
 		return err
 	}
+	var rested time.Time
 	for id, until := range d.resting {
-		if until.After(now) && until.Sub(now) < time.Hour { // a clock set back must not prolong a rest
-			d.next = earliest(d.next, until)
+		if until.After(now) && until.Sub(now) <= failedPause { // a clock set back must not prolong a rest
+			rested = earliest(rested, until)
 		} else {
 			delete(d.resting, id)
 		}
 	}
-	for _, id := range rows {
-		d.want(id)
+	for _, id := range append(rows, woken...) {
+		d.want(id, time.Time{})
 	}
-	for _, id := range woken {
-		d.want(id)
+	if d.early {
+		err = d.beginEarly(now)
 	}
+	d.next = earliest(d.next, rested)
 	d.launch()
-	return nil
+	return err
 }
 
-func (d *dispatcher) want(id string) {
+// beginEarly has a crowd of jobs that share a due time locked, compiled and planned just before it, so that only
+// their writes and sends are left for the moment itself.
+func (d *dispatcher) beginEarly(now time.Time) error {
+	const crowd, leadPerJob, longestLead = 8, 600 * time.Microsecond, 5 * time.Second
+	due := d.next
+	count, err := d.Store.CountDue(due)
+	if count < crowd {
+		return err
+	}
+	if d.next = due.Add(-min(time.Duration(count)*leadPerJob, longestLead)); d.next.After(now) {
+		return nil
+	}
+	ids, err := d.Store.Due(due)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		d.want(id, due)
+	}
+	d.next, err = d.Store.NextWork(due)
+	return err
+}
+
+func (d *dispatcher) want(id string, at time.Time) {
 	_, resting := d.resting[id]
 	if _, active := d.active[id]; active {
 		d.active[id] = true
 	} else if !resting {
-		d.active[id], d.queue = false, append(d.queue, id)
+		d.active[id], d.queue = false, append(d.queue, wanted{id, at})
 	}
 }
 
 func (d *dispatcher) launch() {
 	for ; len(d.queue) > 0 && d.running < d.capacity && !d.stopping(); d.queue = d.queue[1:] {
 		d.running++
-		go func(id string) {
-			result := served{id: id}
+		go func(job wanted) {
+			result := served{id: job.id}
 			defer func() {
 				if fault := recover(); fault != nil { // one job's data must not stop the others
 					result.err = fmt.Errorf("internal error: %v", fault)
 				}
 				d.done <- result
 			}()
-			result.next, result.err = d.serve(d.ctx, id)
+			result.next, result.err = d.serve(d.ctx, job.id, job.at)
 		}(d.queue[0])
 	}
 }
@@ -119,10 +160,11 @@ func (d *dispatcher) finish(result served) (err error) {
 		d.rest(result.id, now.Add(failedPause))
 		err = fmt.Errorf("%s: %w", result.id, result.err)
 	case again || !result.next.IsZero() && !result.next.After(now):
-		d.want(result.id)
+		d.want(result.id, time.Time{})
 	default:
 		d.next = earliest(d.next, result.next)
 	}
+	d.takeAlerted(func(id string) { d.want(id, time.Time{}) })
 	d.launch()
 	return err
 }

@@ -3,12 +3,10 @@
 package runner
 
 import (
-	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"maps"
-	"path/filepath"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,6 +24,9 @@ type Options struct {
 	State string
 	// ReadOnly leaves missing state uncreated.
 	ReadOnly bool
+	Pull     Pull
+	// Reload makes Daemon read the files at once.
+	Reload <-chan os.Signal
 	// Now is the clock, and Simulated says that it is made up.
 	Now       func() time.Time
 	Simulated bool
@@ -54,9 +55,10 @@ type Engine struct {
 
 	host     *work.Host
 	versions *workspace.Versions
+	head     workspace.Head
 	env      atomic.Pointer[spec.Env]
-	// prepared holds the jobs that were compiled ahead of their due time, by version.
-	prepared sync.Map
+	// alerted holds the queues that have a new alert.
+	alerted  sync.Map
 	draining chan struct{}
 	// Drain makes Tick and Daemon start nothing more, and return once the running jobs have finished.
 	Drain func()
@@ -75,44 +77,18 @@ func Open(o Options) (*Engine, error) {
 		return nil, err
 	}
 	e.versions = workspace.NewVersions(o.Workspace.Catalog, e.Store)
-	e.host = &work.Host{Store: e.Store, Root: o.Workspace.Root, Now: o.Now, Stdout: o.Stdout, Observe: o.Observe, Draining: e.draining}
+	e.host = o.newHost()
+	e.host.Store, e.host.Draining = e.Store, e.draining
+	e.host.Queued = func(id string) { e.alerted.Store(id, true) }
 	return e, nil
+}
+
+func (o Options) newHost() *work.Host {
+	return &work.Host{Root: o.Workspace.Root, Now: o.Now, Stdout: o.Stdout, Observe: o.Observe, Log: o.Log}
 }
 
 // Close closes the state.
 func (e *Engine) Close() error { return e.Store.Close() }
-
-// stateDir is the State option, else the config's, else .runner in the root.
-func (e *Engine) stateDir() (string, error) {
-	dir, trouble := e.State, error(nil)
-	if dir != "" {
-		return filepath.Abs(dir)
-	}
-	config, problems := e.Workspace.Loader().Config()
-	dir, err := e.env.Load().Text(config.State)
-	if err != nil {
-		return "", fmt.Errorf("the config's state: %w", err)
-	}
-	if dir == "" {
-		dir = ".runner"
-	}
-	dir = e.Workspace.Path(dir)
-	if e.ReadOnly || exists(state.Path(dir)) {
-		return dir, nil
-	}
-	// New state in the wrong place would forget what has been sent.
-	if problems.Failed() {
-		trouble = errors.New(problems.Summary())
-	} else if !exists(e.Workspace.Path(e.Workspace.Dir)) {
-		_, trouble = e.Workspace.JobFiles()
-	}
-	return dir, trouble
-}
-
-func exists(path string) bool {
-	_, err := filepath.EvalSymlinks(path)
-	return err == nil
-}
 
 // reloadEnv reads .env. While it is broken, the variables that it has lost keep their values.
 func (e *Engine) reloadEnv() {
@@ -139,20 +115,11 @@ func (e *Engine) sync() (workspace.Change, error) {
 	if len(change.Loaded)+len(change.Removed) > 0 {
 		e.Log.Info("jobs reloaded", "loaded", len(change.Loaded), "removed", len(change.Removed))
 	}
-	return change, nil
+	return change, e.announceEdits(change)
 }
 
 // job gives a stored version of a job.
-func (e *Engine) job(version string) (*spec.Job, error) {
-	if job, ok := e.prepared.Load(version); ok {
-		return job.(*spec.Job), nil
-	}
-	return e.versions.Job(version)
-}
-
-func (e *Engine) start(job *spec.Job, record *state.Run) *work.Run {
-	return e.host.Start(job, *e.env.Load(), record)
-}
+func (e *Engine) job(version string) (*spec.Job, error) { return e.versions.Job(version) }
 
 func (e *Engine) report(result Result) {
 	if e.Report != nil {

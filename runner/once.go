@@ -25,8 +25,11 @@ type OnceOptions struct {
 func (e *Engine) Once(ctx context.Context, job *spec.Job, o OnceOptions) error {
 	version := workspace.VersionOf(job)
 	t := &turn{Engine: e, id: job.ID, job: job, version: version.ID()}
-	run := e.start(job, t.newRecord(e.Now().Truncate(time.Second), "once "+rand.Text()))
-	run.Dry, run.Record.Forced = o.DryRun, o.Force
+	record := t.newRecord(e.Now().Truncate(time.Second), "once "+rand.Text())
+	record.Forced = o.Force
+	run := t.start(job, record)
+	run.Dry, run.Unrecorded = run.Dry || o.DryRun, o.DryRun
+	defer e.sendAlerts(ctx)
 	run.Claim = func(tx *state.Tx) error { return tx.PutVersion(version) }
 	if !o.DryRun {
 		if err := e.checkOwner(job); err != nil {
@@ -50,7 +53,7 @@ func (e *Engine) Once(ctx context.Context, job *spec.Job, o OnceOptions) error {
 	if err := t.execute(ctx, run); err != nil {
 		return err
 	}
-	e.report(t.withUsedUp(resultOf(run)))
+	t.announce(run)
 	return nil
 }
 
@@ -86,21 +89,30 @@ func (t *turn) finishOpen(ctx context.Context, wanted *state.Run) (finished bool
 		if err != nil {
 			return false, err
 		}
-		t.report(t.withUsedUp(resultOf(run)))
+		t.announce(run)
 		finished = true
 	}
 	if finished {
 		return true, nil
 	}
-	if err := t.supersede(); err != nil {
-		return false, err
-	}
-	return false, t.continueOpen(ctx, true)
+	return false, t.makeWay(ctx)
 }
 
-func (t *turn) withUsedUp(result Result) Result {
-	if next, ok := t.job.Timetable.Next(t.Now()); ok && result.Final && result.Period != "" && t.job.OncePer.Of(next) == result.Period {
-		result.UsedUp = next
+// usedUp is the coming slot whose period a run has taken, if any.
+func (t *turn) usedUp(record *state.Run) time.Time {
+	if record.Cause != "" && record.Final && record.Period != "" && t.job != nil {
+		if next, ok := t.job.Timetable.Next(t.Now()); ok && t.job.OncePer.Of(next) == record.Period {
+			return next
+		}
 	}
-	return result
+	return time.Time{}
+}
+
+// sendAlerts sends the alerts that a command has raised. Those that it cannot stay queued for the next pass.
+func (e *Engine) sendAlerts(ctx context.Context) {
+	e.takeAlerted(func(id string) {
+		if _, err := e.serve(ctx, id, time.Time{}); err != nil && !errors.Is(err, errBusy) {
+			e.Log.Error("the alert was not sent", "error", err)
+		}
+	})
 }

@@ -106,8 +106,20 @@ func (t timeline) owed(settled, now time.Time) plan {
 	return p
 }
 
-// choose picks the slot to run when the newest one still may.
-func (t timeline) choose(_ time.Time, newest slot, _ time.Time) slot { return newest }
+// choose picks the slot to run when the newest one still may: that one, or with catch_up: all the oldest that may.
+func (t timeline) choose(settled time.Time, newest slot, now time.Time) slot {
+	current := t[len(t)-1].job
+	if current.CatchUp != spec.CatchUpAll || current.Mode == spec.ModePaused {
+		return newest
+	}
+	if late := t.lastDue(settled, justBefore(now.Add(-current.LeastGrace()))); late.exists() {
+		settled = late.at
+	}
+	if oldest := t.next(settled); oldest.exists() && oldest.at.Before(newest.at) {
+		return oldest
+	}
+	return newest
+}
 
 func (t timeline) count(after, until time.Time) int {
 	for n := range mostCounted + 1 {
@@ -122,12 +134,15 @@ func (t timeline) count(after, until time.Time) int {
 
 func (t timeline) progress(settled time.Time) state.Progress {
 	progress := state.Progress{Settled: settled}
-	if next := t.next(settled); next.exists() {
+	next := t.next(settled)
+	if next.exists() {
 		progress.NextSlot, progress.Due = next.at, next.due()
-		for _, e := range t {
-			if !e.Until.Before(next.at) {
-				progress.Eras = append(progress.Eras, e.Era)
-			}
+	}
+	for _, e := range t {
+		if next.exists() && !e.Until.Before(next.at) {
+			progress.Eras = append(progress.Eras, e.Era)
+		} else { // an era that is owed nothing more must not fall to its successor's rules
+			progress.Settled = latest(progress.Settled, e.Until)
 		}
 	}
 	return progress

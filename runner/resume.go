@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"runner/runner/alert"
 	"runner/runner/outbox"
 	"runner/runner/state"
 	"runner/runner/work"
@@ -51,7 +52,7 @@ func (t *turn) recover(record *state.Run) error {
 	if err := outbox.Abandon(run, parts, interrupted(record, why), why); err != nil {
 		return err
 	}
-	t.report(resultOf(run))
+	t.announce(run)
 	return nil
 }
 
@@ -70,10 +71,13 @@ func (t *turn) reopen(record *state.Run) (*work.Run, []state.Part, error) {
 		return nil, nil, err
 	}
 	job := t.job
-	if job == nil || record.Version != t.version && (len(parts) == 0 || !outbox.Fits(job, parts)) {
-		if job, err = t.Engine.job(record.Version); err != nil {
-			return nil, nil, err
-		}
+	if alert.IsQueue(t.id) {
+		job, err = t.messenger(record, parts)
+	} else if job == nil || record.Version != t.version && (len(parts) == 0 || !outbox.Fits(job, parts)) {
+		job, err = t.Engine.job(record.Version)
+	}
+	if err != nil {
+		return nil, nil, err
 	}
 	run := t.start(job, record)
 	run.Behind = t.behind(record)
@@ -115,7 +119,7 @@ func (t *turn) continueOpen(ctx context.Context, eager bool) error {
 		if err != nil {
 			return err
 		}
-		t.report(resultOf(run))
+		t.announce(run)
 	}
 	return nil
 }
@@ -140,24 +144,27 @@ func (t *turn) resume(ctx context.Context, record *state.Run, again outbox.Again
 	if len(parts) == 0 {
 		return run, t.execute(ctx, run)
 	}
+	if !outbox.Fits(run.Job, parts) { // only the config's own alerts have no stored version to go back to
+		return run, outbox.Abandon(run, parts, interrupted(record, "its sink is gone"), "its sink is gone")
+	}
 	ctx, cancel := run.Limit(ctx)
 	defer cancel()
 	return run, outbox.Resume(ctx, run, parts, again)
 }
 
-// supersede makes way for a new run. A message that has reached no sink is withdrawn, so that its items join the
-// new one; what is left of one that has arrived somewhere goes on only where it still can.
-func (t *turn) supersede() error {
+// makeWay readies the job for a new run. A message that has reached no sink is withdrawn, so that its items join
+// the new one, unless the job wants every slot. What else is still on its way goes first.
+func (t *turn) makeWay(ctx context.Context) error {
 	for _, record := range t.open {
-		running := record.Status == state.Running
-		if record.Wake.IsZero() || record.Final && (running || record.Has(state.PartPending)) {
+		alive := record.Status == state.Running || record.Has(state.PartPending)
+		if alive && (record.Final || t.job.CatchUp == spec.CatchUpAll) {
 			continue
 		}
 		if err := t.abandon(record, "withdrawn for a later run"); err != nil {
 			return err
 		}
 	}
-	return nil
+	return t.continueOpen(ctx, true)
 }
 
 func (t *turn) abandon(record *state.Run, why string) error {
@@ -179,5 +186,6 @@ func (t *turn) abandon(record *state.Run, why string) error {
 	case !record.Final && (record.Status == state.Running || record.Has(state.PartPending)):
 		outcome.Status, outcome.Reason, record.Note = state.Skipped, state.Superseded, why
 	}
+	run.OnFinish = nil // it is no news
 	return outbox.Abandon(run, parts, outcome, why)
 }

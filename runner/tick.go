@@ -9,7 +9,7 @@ import (
 // ErrRealState refuses a made-up clock on state that keeps real time, whose slots it would use up.
 var ErrRealState = errors.New("this state was created without --now, and a made-up time would use up its real slots; add --state with another folder")
 
-// begin readies the state for Tick or Daemon.
+// begin checks that the state suits Tick or Daemon.
 func (e *Engine) begin() error {
 	if e.Simulated {
 		simulated, err := e.Store.Simulated()
@@ -20,13 +20,16 @@ func (e *Engine) begin() error {
 			return ErrRealState
 		}
 	}
-	_, err := e.sync()
-	return err
+	return e.rewind()
 }
 
 // Tick runs what is owed, keeps starting what falls due meanwhile, and returns when it is idle.
 func (e *Engine) Tick(ctx context.Context) error {
 	if err := e.begin(); err != nil {
+		return err
+	}
+	change, err := e.sync()
+	if err != nil {
 		return err
 	}
 	d := e.dispatcher(ctx)
@@ -39,11 +42,21 @@ func (e *Engine) Tick(ctx context.Context) error {
 	note(d.pass())
 	timer := time.NewTimer(longestSleep)
 	defer timer.Stop()
-	for d.running > 0 {
+	var pulled <-chan bool
+	if e.Pull.On {
+		pulled = e.startPull(ctx, e.Pull.Every)
+	}
+	for d.running > 0 || pulled != nil {
 		timer.Reset(e.until(d.next))
 		select {
 		case result := <-d.done:
 			note(d.finish(result))
+		case moved := <-pulled:
+			if pulled = nil; moved {
+				change, err = e.sync()
+				note(err)
+			}
+			note(d.pass()) // for new jobs, or the alert of a failure
 		case <-timer.C:
 			// A tick can last as long as its slowest job, and must not go on starting jobs that have been edited.
 			_, err := e.sync()
@@ -52,6 +65,9 @@ func (e *Engine) Tick(ctx context.Context) error {
 			}
 			note(err)
 		}
+	}
+	if change.Stalled != "" {
+		note(errors.New("no job can run: " + change.Stalled))
 	}
 	return errors.Join(failures...)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"runner/runner/alert"
 	"runner/runner/pipeline"
 	"runner/runner/state"
 	"runner/runner/work"
@@ -22,6 +23,8 @@ type turn struct {
 	version string
 	// open are the job's unfinished and undelivered runs, oldest first.
 	open []*state.Run
+	// at is the due time that the turn was begun early for, if it was. It does nothing that shows before then.
+	at time.Time
 }
 
 var errBusy = errors.New("the job is running")
@@ -33,17 +36,19 @@ func (e *Engine) lock(id string) (unlock func(), err error) {
 	return unlock, err
 }
 
-// serve does what a job owes now, and says when it next has work.
-func (e *Engine) serve(ctx context.Context, id string) (next time.Time, err error) {
+// serve does what a job owes now, or at a time just ahead, and says when it next has work.
+func (e *Engine) serve(ctx context.Context, id string, at time.Time) (next time.Time, err error) {
 	unlock, err := e.lock(id)
 	if err != nil {
 		return next, err
 	}
 	defer unlock()
-	t := &turn{Engine: e, id: id}
-	for {
-		if next, err = t.serve(ctx); !errors.Is(err, state.ErrStale) {
-			break
+	t := &turn{Engine: e, id: id, at: at}
+	if alert.IsQueue(id) {
+		err = t.serveAlerts(ctx)
+	} else {
+		for next, err = t.serve(ctx); errors.Is(err, state.ErrStale); {
+			next, err = t.serve(ctx)
 		}
 	}
 	for _, run := range t.open {
@@ -52,45 +57,72 @@ func (e *Engine) serve(ctx context.Context, id string) (next time.Time, err erro
 	return next, err
 }
 
-func (t *turn) serve(ctx context.Context) (due time.Time, err error) {
+func (t *turn) now() time.Time { return latest(t.Now(), t.at) }
+
+func (t *turn) serve(ctx context.Context) (next time.Time, err error) {
 	row, err := t.Store.Job(t.id)
 	if err != nil {
-		return due, err
+		return next, err
 	}
 	if row == nil || !row.Removed.IsZero() {
 		return t.retire(row)
 	}
 	slots, err := t.timeline(row)
 	if err != nil {
-		return due, err
+		return next, err
 	}
 	t.job, t.version = slots[len(slots)-1].job, row.Version
 	if err := t.takeOver(); err != nil {
-		return due, err
+		return next, err
 	}
-	p := slots.owed(row.Settled, t.Now())
+	p := slots.owed(row.Settled, t.now())
+	if len(t.open) > 0 || !p.run.exists() {
+		if err := t.host.Await(ctx, t.at); err != nil {
+			return next, err
+		}
+	}
+	if spent, err := t.spent(t.job, ""); err != nil {
+		return next, err
+	} else if spent {
+		p.gap, p.progress = nil, state.Progress{Settled: p.progress.Settled}
+	}
+	if err := t.follow(ctx, row, p); err != nil {
+		return next, err
+	}
+	check, err := t.watchQuiet(row)
+	return earliest(p.progress.Due, check), err
+}
+
+// follow carries out a plan.
+func (t *turn) follow(ctx context.Context, row *state.Job, p plan) (err error) {
 	settle := func(tx *state.Tx) error { return tx.Advance(row, p.progress) }
-	var gap *state.Run
 	if p.gap != nil {
-		if gap, err = t.gapRecord(p); err != nil {
-			return due, err
+		gap, err := t.gapRecord(p)
+		if err != nil {
+			return err
 		}
-		settle = state.All(settle, func(tx *state.Tx) error { return tx.AddRun(gap, nil) })
+		// Settled only up to the gap's end, the slot after it stays owed if this process dies.
+		upTo := state.Progress{Settled: p.gap.Last, NextSlot: p.run.at, Due: p.run.at, Eras: row.Eras}
+		if !p.run.exists() {
+			upTo = p.progress
+		}
+		run := t.start(t.job, gap)
+		run.Claim = func(tx *state.Tx) error { return tx.Advance(row, upTo) }
+		if err := run.Close(gap.Outcome); err != nil {
+			return err
+		}
+		row.Revision, row.Progress = row.Revision+1, upTo
+		t.announce(run)
 	}
-	switch {
-	case p.run.exists():
-		err = t.runSlot(ctx, p.run.at, settle, gap)
-	case gap != nil || !p.progress.Due.Equal(row.Due):
-		if err = t.Store.Write(settle); err == nil && gap != nil {
-			t.report(Result{Run: gap})
-		}
-		fallthrough
-	default:
-		if err == nil {
-			err = t.continueOpen(ctx, false)
+	if p.run.exists() {
+		return t.runSlot(ctx, p.run, settle)
+	}
+	if !p.progress.Due.Equal(row.Due) {
+		if err := t.Store.Write(settle); err != nil {
+			return err
 		}
 	}
-	return p.progress.Due, err
+	return t.continueOpen(ctx, false)
 }
 
 func (e *Engine) timeline(row *state.Job) (timeline, error) {
@@ -107,7 +139,7 @@ func (e *Engine) timeline(row *state.Job) (timeline, error) {
 
 // retire closes the runs of a job that is gone.
 func (t *turn) retire(row *state.Job) (again time.Time, err error) {
-	if row != nil && t.Now().Sub(row.Removed) < workspace.Blip {
+	if row != nil && t.Now().Sub(row.Removed).Abs() < workspace.Blip {
 		return row.Removed.Add(workspace.Blip), nil
 	}
 	if err := t.takeOver(); err != nil {
@@ -122,20 +154,21 @@ func (t *turn) retire(row *state.Job) (again time.Time, err error) {
 }
 
 func (t *turn) newRecord(slot time.Time, cause string) *state.Run {
-	now := t.Now()
+	now := t.now()
 	record := &state.Run{Job: t.id, Name: t.job.Name, Version: t.version, Slot: slot, Cause: cause, Started: now, Wake: now}
-	record.Status = state.Running
-	_, record.Offset = slot.In(t.job.Timetable.Zone).Zone()
+	record.Status, record.Commit = state.Running, t.head.Commit(t.Workspace)
 	return record
 }
 
 func (t *turn) gapRecord(p plan) (*state.Run, error) {
-	record := t.newRecord(p.first.at, fmt.Sprint("gap ", t.Now().UnixNano()))
-	record.Gap, record.Finished, record.Wake = p.gap, record.Started, time.Time{}
+	record := t.newRecord(p.first.at, fmt.Sprint(state.GapCause, t.Now().UnixNano()))
+	record.Gap, record.Finished = p.gap, record.Started
 	record.Outcome = state.Outcome{Status: state.Skipped, Reason: state.Superseded}
 	previous, err := t.Store.History(t.id, 1)
-	switch due := p.first.due(); {
-	case len(previous) > 0 && previous[0].BusyAt(due) && p.run.exists():
+	switch {
+	case p.first.job.Mode == spec.ModePaused:
+		record.Reason = state.Paused
+	case len(previous) > 0 && previous[0].BusyAt(p.first.due()) && p.run.exists() && t.job.CatchUp != spec.CatchUpAll:
 		record.Reason = state.Overlap
 	case p.missed:
 		record.Outcome = state.Outcome{Status: state.Missed, Reason: state.Late,
@@ -145,63 +178,73 @@ func (t *turn) gapRecord(p plan) (*state.Run, error) {
 }
 
 // runSlot runs a scheduled slot. Settle moves the job past it, and is stored with the run's first write.
-func (t *turn) runSlot(ctx context.Context, slot time.Time, settle state.Change, gap *state.Run) error {
-	if err := t.supersede(); err != nil {
-		return err
-	}
-	if err := t.continueOpen(ctx, true); err != nil {
-		return err
-	}
-	run := t.start(t.job, t.newRecord(slot, ""))
+func (t *turn) runSlot(ctx context.Context, owed slot, settle state.Change) error {
+	run := t.start(t.job, t.newRecord(owed.at, ""))
 	run.Claim = settle
-	err := t.execute(ctx, run)
-	repeat := errors.Is(err, state.ErrRepeat)
-	if repeat {
-		err = t.Store.Write(settle)
+	var err error
+	if owed.job.Mode == spec.ModePaused || t.job.Mode == spec.ModePaused {
+		err = run.Close(state.Outcome{Status: state.Skipped, Reason: state.Paused})
+	} else if err = t.makeWay(ctx); err == nil {
+		err = t.execute(ctx, run)
 	}
-	if err == nil && gap != nil {
-		t.report(Result{Run: gap})
+	if errors.Is(err, state.ErrRepeat) {
+		return t.Store.Write(settle)
 	}
-	if err == nil && !repeat {
-		t.report(resultOf(run))
+	if err == nil {
+		t.announce(run)
 	}
 	return err
+}
+
+// start sets up work whose outcome is alerted.
+func (t *turn) start(job *spec.Job, record *state.Run) *work.Run {
+	run := t.host.Start(job, *t.env.Load(), record)
+	run.NotBefore, run.Dry = t.at, job.Mode == spec.ModeDryRun && !record.Forced && record.Saved.IsZero()
+	if !alert.IsQueue(record.Job) && !run.Dry {
+		told := audience{t.job, t.version}
+		if t.job == nil {
+			told = audience{job, record.Version}
+		}
+		run.OnFinish = t.crier(told).Outcome(record)
+	}
+	return run
+}
+
+// announce reports a run's outcome, and pings.
+func (t *turn) announce(run *work.Run) {
+	record := run.Record
+	if alert.IsQueue(record.Job) {
+		if record.Status == state.Failed {
+			t.Log.Error("the alert was not delivered", "job", record.Name, "error", record.Error)
+		}
+		return
+	}
+	result := resultOf(run)
+	result.UsedUp = t.usedUp(record)
+	t.report(result)
+	if !run.Dry {
+		t.crier(audience{job: run.Job}).Ping(record.Status == state.Failed || record.Status == state.Missed, string(record.Status)+" "+record.Error)
+	}
 }
 
 // execute takes a run through its gates and the pipeline.
 func (t *turn) execute(ctx context.Context, run *work.Run) error {
-	if record := run.Record; !record.Forced && !run.Dry {
-		closed, err := t.gate(record)
+	if record := run.Record; !record.Forced && !run.Unrecorded {
+		reason, err := t.gate(run.Job, record)
 		if err != nil {
 			return err
 		}
-		if closed.Status != "" {
-			return run.Close(closed)
+		if reason != "" {
+			return run.Close(state.Outcome{Status: state.Skipped, Reason: reason})
 		}
 	}
 	run.Behind = t.behind(run.Record)
-	if run.Record.ID == 0 {
+	fresh := run.Record.ID == 0
+	err := pipeline.Execute(ctx, run)
+	if fresh && run.Record.ID != 0 {
 		t.open = append(t.open, run.Record)
 	}
-	err := pipeline.Execute(ctx, run)
-	if run.Record.ID == 0 {
-		t.open = t.open[:len(t.open)-1]
-	}
 	return err
-}
-
-// gate gives the outcome of a run that may not start.
-func (t *turn) gate(record *state.Run) (closed state.Outcome, err error) {
-	period := t.job.OncePer.Of(record.Slot)
-	if period == "" {
-		return closed, nil
-	}
-	holder, err := t.Store.PeriodHolder(record.Job, record.Entry, period)
-	if holder != nil {
-		closed = state.Outcome{Status: state.Skipped, Reason: state.Duplicate}
-		record.Note = fmt.Sprintf("run %d has the message for this %s", holder.ID, t.job.OncePer)
-	}
-	return closed, err
 }
 
 // earliest treats the zero time as never.

@@ -14,7 +14,7 @@ import (
 // Job is one job file, with the workspace's defaults applied.
 type Job struct {
 	// ID is what the job's state follows. It defaults to Name.
-	ID          string `yaml:"id" validate:"min=1,max=200"`
+	ID          string `yaml:"id" validate:"min=1,max=200,excludesall=\t\n"`
 	Description string `yaml:"description"`
 
 	Timing `yaml:",inline"`
@@ -31,6 +31,10 @@ type Job struct {
 	OncePer  Period    `yaml:"once_per" validate:"oneof=hour day week month run"`
 	// Alerts are told when the job goes wrong, and when it recovers.
 	Alerts []*Sink `yaml:"alert" stage:"sink"`
+	// ExpectEvery alerts when nothing was delivered for this long.
+	ExpectEvery time.Duration `yaml:"expect_every" validate:"gt=0"`
+	// Ping is a healthchecks-style address, told of every run.
+	Ping Secret `yaml:"ping"`
 
 	// Limits are the whole run's timeout, and the retry waits of the steps that set none.
 	Limits `yaml:",inline"`

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -58,6 +59,7 @@ type app struct {
 // Main runs a command line, and returns its exit code.
 func Main(args []string, stdout, stderr io.Writer) int {
 	a := &app{stdout: &work.Serial{Writer: stdout}, stderr: &work.Serial{Writer: stderr}, terminal: isTerminal(stderr), now: time.Now}
+	debug.SetGCPercent(200) // the heap is small, and collections are what a burst of runs waits for
 	started := false
 	root := a.root(&started)
 	root.SetArgs(args)
@@ -104,7 +106,7 @@ func (a *app) root(started *bool) *cobra.Command {
 		*started = err == nil
 		return err
 	}
-	root.AddCommand(a.validateCommand(), a.onceCommand(), a.tickCommand(), a.daemonCommand(), a.nextCommand(),
+	root.AddCommand(a.validateCommand(), a.onceCommand(), a.tickCommand(), a.daemonCommand(), a.nextCommand(), a.whyCommand(),
 		a.statusCommand(), a.historyCommand(), a.showCommand(), a.versionCommand())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
@@ -147,12 +149,14 @@ func (a *app) withEngine(o runner.Options, use func(*runner.Engine) error) error
 		o.Stdout = a.stdout
 	}
 	engine, err := runner.Open(o)
-	if err != nil {
-		return err
+	if err == nil {
+		err = use(engine)
+		if closeErr := engine.Close(); err == nil {
+			err = closeErr
+		}
 	}
-	err = use(engine)
-	if closeErr := engine.Close(); err == nil {
-		return closeErr
+	if !o.ReadOnly {
+		o.Distress(err)
 	}
 	return err
 }

@@ -91,6 +91,19 @@ type Sink interface {
 	Send(context.Context, *Call, Part) (Receipt, error)
 }
 
+// Paced is a sink whose service limits how often a destination may be written to.
+type Paced interface {
+	// Destination is the same for all sinks that share a limit. It is stored only as a digest.
+	Destination(*Call) (string, error)
+	Rates() []spec.Rate
+}
+
+// Mentioner is a sink that can ping people. Only such a sink accepts the mention key.
+type Mentioner interface {
+	// MentionsAll reports whether the service can also ping everyone.
+	MentionsAll() bool
+}
+
 // SinkTraits are the defaults that differ among sinks.
 type SinkTraits struct {
 	// Repeatable says that sending a part again does no harm.
@@ -99,6 +112,8 @@ type SinkTraits struct {
 	Acts bool
 	// Command says that the step may take as long as the run, and needs no message.
 	Command bool
+	// Rows says that the sink writes its own templates, and needs no message.
+	Rows bool
 }
 
 // Message is what a run has to say. Text is Markdown.
@@ -106,8 +121,21 @@ type Message struct {
 	// Title is the sink's title key, and may be empty.
 	Title string
 	// Subject is for services that demand a title: Title, else the text's first heading, else the job's name.
-	Subject string
-	Text    string
+	Subject  string
+	Text     string
+	Mentions Mentions
+}
+
+// Mentions are whom a message pings.
+type Mentions struct {
+	All    bool     `json:"all,omitempty"`
+	People []Person `json:"people,omitempty"`
+}
+
+// Person is someone to ping. ID is their id for this type of sink; without one they are only named.
+type Person struct {
+	Name string `json:"name"`
+	ID   string `json:"id,omitempty"`
 }
 
 // Part is one request's worth of a message, in the service's own dialect.
@@ -118,6 +146,8 @@ type Part struct {
 	Text  string `json:"text"`
 	// Format is the sink's own note of how Text is to be sent.
 	Format string `json:"format,omitempty"`
+	// Mentions are set by Split on the one part that pings.
+	Mentions Mentions `json:"mentions,omitzero"`
 }
 
 // Receipt is what a sink has to show for a part. Output is kept even when the send failed.

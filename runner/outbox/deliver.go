@@ -44,19 +44,45 @@ func Post(ctx context.Context, run *work.Run, parts []state.Part, reserve state.
 		}
 	}
 	run.Record.Saved = run.Now()
-	err := run.SaveDetail(reserve, func(tx *state.Tx) error {
-		for i := range parts {
-			parts[i].Position = i
-			if err := tx.AddPart(run.Record.ID, &parts[i]); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
+	if err := run.SaveDetail(reserve, func(tx *state.Tx) error { return addParts(tx, run.Record, parts) }); err != nil {
 		return err
 	}
 	return d.send(ctx)
+}
+
+func addParts(tx *state.Tx, record *state.Run, parts []state.Part) error {
+	for i := range parts {
+		parts[i].Position = i
+		if err := tx.AddPart(record.ID, &parts[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Queue saves a new run's message within another's transaction, for the next pass to send.
+func Queue(tx *state.Tx, run *work.Run, parts []state.Part) error {
+	record := run.Record
+	newDelivery(run, parts).summarize()
+	record.Status, record.IfDelivered.Status = state.Waiting, state.OK
+	record.Saved, record.Wake = run.Now(), run.Now()
+	if err := tx.AddRun(record, &run.Detail); err != nil {
+		return err
+	}
+	return addParts(tx, record, parts)
+}
+
+// SendUnrecorded makes one attempt at each part, without the store. It is only for telling that the store has failed.
+func SendUnrecorded(ctx context.Context, run *work.Run, parts []state.Part) (err error) {
+	for _, l := range newDelivery(run, parts).lanes {
+		for _, part := range l.parts {
+			if failure := l.attempt(ctx, part); failure != nil {
+				err = errors.Join(err, errors.New(part.Error))
+				break
+			}
+		}
+	}
+	return err
 }
 
 // Again says which parts a later pass sends, besides the pending ones.

@@ -42,13 +42,6 @@ func (l *lane) send(ctx context.Context) error {
 }
 
 func (l *lane) sendPart(ctx context.Context, part *state.Part) error {
-	sink := sinkOf(l.run.Job, l.name)
-	target := sink.Kind.(kind.Sink)
-	step := l.run.Step(spec.StageSink, l.name, &sink.Entry, target.Traits().Command)
-	if l.run.Record.Passes > 0 && !target.Traits().Command {
-		step.Waits = nil // the passes are the retries now
-	}
-	call := l.callFor(ctx, part)
 	for attempt := 1; ; attempt++ {
 		if part.Status != state.PartSending {
 			if ctx.Err() != nil {
@@ -59,17 +52,12 @@ func (l *lane) sendPart(ctx context.Context, part *state.Part) error {
 				return err
 			}
 		}
-		part.Attempts++
-		failure := l.run.Attempt(ctx, step, part.Attempts, func(ctx context.Context, _ *state.Step) (err error) {
-			part.Receipt, err = target.Send(ctx, call, part.Content)
-			return err
-		})
-		l.judge(part, failure)
+		failure := l.attempt(ctx, part)
 		l.unsaved = part
 		if part.Status == state.PartSent || part.Status == state.PartUnsure {
 			return nil
 		}
-		pause, again := step.Pause(attempt, failure)
+		pause, again := l.step().Pause(attempt, failure)
 		if !again {
 			return nil
 		}
@@ -81,6 +69,28 @@ func (l *lane) sendPart(ctx context.Context, part *state.Part) error {
 			return nil
 		}
 	}
+}
+
+func (l *lane) step() work.Step {
+	sink := sinkOf(l.run.Job, l.name)
+	command := sink.Kind.(kind.Sink).Traits().Command
+	step := l.run.Step(spec.StageSink, l.name, &sink.Entry, command)
+	if l.run.Record.Passes > 0 && !command {
+		step.Waits = nil // the passes are the retries now
+	}
+	return step
+}
+
+// attempt sends a part once, and sets its status from how that went.
+func (l *lane) attempt(ctx context.Context, part *state.Part) error {
+	target := sinkOf(l.run.Job, l.name).Kind.(kind.Sink)
+	part.Attempts++
+	failure := l.run.Attempt(ctx, l.step(), part.Attempts, func(ctx context.Context, _ *state.Step) (err error) {
+		part.Receipt, err = target.Send(ctx, l.callFor(ctx, part), part.Content)
+		return err
+	})
+	l.judge(part, failure)
+	return failure
 }
 
 func (l *lane) flush(next *state.Part) error {

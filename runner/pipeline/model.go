@@ -55,7 +55,7 @@ func (p *pipeline) askModel(ctx context.Context, model *spec.Model, question kin
 	endpoint, unnamed := target.Endpoint(p.CallIn(ctx, &p.scope))
 	if unnamed == nil { // otherwise Ask fails in the same way, and that is recorded as a step
 		resume := p.Waiting()
-		leave, err := p.Gates.Enter(ctx, "model "+endpoint, model.Concurrency, 0)
+		leave, err := p.Gates.Enter(ctx, "model "+endpoint, model.Concurrency, p.Job.Priority)
 		resume()
 		if err != nil {
 			return "", err

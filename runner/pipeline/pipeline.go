@@ -82,7 +82,14 @@ func (p *pipeline) compose(ctx context.Context) ([]state.Part, error) {
 	}
 	slot := p.Record.Slot
 	p.Call.Since = since.In(slot.Location())
-	p.scope = prompt.Scope{Job: p.Job.Name, Slot: slot, Since: p.Call.Since, Now: p.Now().In(slot.Location())}
+	now := p.Now()
+	if now.Before(p.NotBefore) {
+		now = p.NotBefore
+	}
+	p.scope = prompt.Scope{Job: p.Job.Name, Slot: slot, Since: p.Call.Since, Now: now.In(slot.Location())}
+	if why, guessed := p.Job.Timetable.Guessed(slot); guessed {
+		p.degrade(state.Calendar, "", errors.New(why))
+	}
 	if len(p.Job.Sources) > 0 || len(p.Job.Models) > 0 {
 		if err := p.Save(); err != nil {
 			return nil, err

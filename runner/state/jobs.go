@@ -12,6 +12,8 @@ type Job struct {
 	Revision int64
 	// Seen is when the job first appeared, and Removed when its file went.
 	Seen, Removed time.Time
+	// Check is when expect_every is next looked at.
+	Check time.Time
 	Progress
 }
 
@@ -33,7 +35,7 @@ type Era struct {
 
 func (j *Job) columns() args {
 	return args{&j.ID, &j.Name, &j.Path, &j.Version, &j.Priority, &j.Revision, instant{&j.Seen}, instant{&j.Removed},
-		instant{&j.Settled}, instant{&j.NextSlot}, instant{&j.Due}, asJSON(&j.Eras)}
+		instant{&j.Settled}, instant{&j.NextSlot}, instant{&j.Due}, asJSON(&j.Eras), instant{&j.Check}}
 }
 
 // Job gives a job's row, or nil.
@@ -48,10 +50,10 @@ func (r Reader) Jobs() ([]Job, error) {
 
 // PutJob writes a job's row.
 func (t *Tx) PutJob(j Job) error {
-	return t.exec(`INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+	return t.exec(`INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
 		name = excluded.name, path = excluded.path, version = excluded.version, priority = excluded.priority,
 		revision = jobs.revision + 1, seen = excluded.seen, removed = excluded.removed, settled = excluded.settled,
-		next_slot = excluded.next_slot, due = excluded.due, eras = excluded.eras`, j.columns()...)
+		next_slot = excluded.next_slot, due = excluded.due, eras = excluded.eras, check_at = excluded.check_at`, j.columns()...)
 }
 
 // Advance moves a job's progress on. It is ErrStale if the row has changed since it was read.
@@ -69,21 +71,46 @@ func (r Reader) Due(now time.Time) ([]string, error) {
 	return all(r, single[string], `SELECT id FROM jobs WHERE due > 0 AND due <= ? ORDER BY priority DESC, due`, millis(now))
 }
 
-// Coming lists the jobs that fall due in (after, until].
-func (r Reader) Coming(after, until time.Time) ([]Job, error) {
-	return all(r, (*Job).columns, `SELECT * FROM jobs WHERE due > 0 AND due > ? AND due <= ?`, millis(after), millis(until))
+// CountDue gives the number of jobs that are due at exactly one time.
+func (r Reader) CountDue(at time.Time) (count int, err error) {
+	_, err = r.one(`SELECT count(*) FROM jobs WHERE due > 0 AND due = ?`, args{millis(at)}, &count)
+	return count, err
 }
 
-// Woken lists the jobs that have a run to go on with.
+// Woken lists the jobs that have a run to go on with, or a check to make.
 func (r Reader) Woken(now time.Time) ([]string, error) {
-	return all(r, single[string], `SELECT DISTINCT job FROM runs WHERE wake > 0 AND wake <= ?`, millis(now))
+	return all(r, single[string], `SELECT job FROM runs WHERE wake > 0 AND wake <= ?
+		UNION SELECT id FROM jobs WHERE check_at > 0 AND check_at <= ?`, millis(now), millis(now))
 }
 
-// NextWork is the first time after now at which a slot is due or a run wakes, or zero.
+// NextWork is the first time after now at which there is something to do, or zero.
 func (r Reader) NextWork(now time.Time) (next time.Time, err error) {
+	at := millis(now)
 	_, err = r.one(`SELECT min(at) FROM (SELECT min(due) AS at FROM jobs WHERE due > 0 AND due > ?
-		UNION ALL SELECT min(wake) FROM runs WHERE wake > 0 AND wake > ?) AS times`, args{millis(now), millis(now)}, instant{&next})
+		UNION ALL SELECT min(check_at) FROM jobs WHERE check_at > 0 AND check_at > ?
+		UNION ALL SELECT min(wake) FROM runs WHERE wake > 0 AND wake > ?) AS times`, args{at, at, at}, instant{&next})
 	return next, err
+}
+
+// SettledAfter lists the jobs that owe nothing until after a time.
+func (r Reader) SettledAfter(t time.Time) ([]Job, error) {
+	return all(r, (*Job).columns, `SELECT * FROM jobs WHERE settled > ? AND removed = 0`, millis(t))
+}
+
+// SetCheck sets when a job's expect_every is next looked at.
+func (t *Tx) SetCheck(id string, at time.Time) error {
+	return t.exec(`UPDATE jobs SET check_at = ? WHERE id = ?`, millis(at), id)
+}
+
+// SetSeen corrects when a job first appeared, and has its checks made anew.
+func (t *Tx) SetSeen(id string, at time.Time) error {
+	return t.exec(`UPDATE jobs SET seen = ?, check_at = ? WHERE id = ?`, millis(at), millis(at), id)
+}
+
+// LastDelivery is when a job last delivered anything, or zero.
+func (r Reader) LastDelivery(job string) (at time.Time, err error) {
+	_, err = r.one(`SELECT max(delivered_at) FROM tallies WHERE job = ?`, args{job}, instant{&at})
+	return at, err
 }
 
 // Tally is what a job has delivered.

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -35,13 +34,6 @@ func (l *Locks) TryJob(id string) (unlock func(), err error) {
 		_ = lock.Unlock() // closing the file frees the lock in any case
 		l.held.Delete(path)
 	}, nil
-}
-
-// Prepare makes a job's lock file ahead of time, which is slower than locking it.
-func (l *Locks) Prepare(id string) {
-	if file, err := os.OpenFile(l.jobFile(id), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = file.Close() // TryJob reports whatever is wrong
-	}
 }
 
 func (l *Locks) jobFile(id string) string { return filepath.Join(l.dir, spec.Digest(id)) }

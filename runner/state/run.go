@@ -15,6 +15,7 @@ const (
 	OK       Status = "ok"
 	Degraded Status = "degraded"
 	Skipped  Status = "skipped"
+	Waiting  Status = "waiting"
 	Failed   Status = "failed"
 	Missed   Status = "missed"
 )
@@ -27,6 +28,10 @@ const (
 	Duplicate   Reason = "duplicate"
 	Overlap     Reason = "overlap"
 	Superseded  Reason = "superseded"
+	Calendar    Reason = "calendar"
+	Paused      Reason = "paused"
+	Expired     Reason = "expired"
+	Condition   Reason = "condition"
 	NothingNew  Reason = "nothing-new"
 	DryRun      Reason = "dry-run"
 	Fallback    Reason = "fallback"
@@ -88,6 +93,9 @@ type Notes struct {
 	Passes int `json:"passes,omitempty"`
 }
 
+// GapCause begins the Cause of a record that has a Gap.
+const GapCause = "gap "
+
 // Gap is a stretch of slots: all those after After, up to Last.
 type Gap struct {
 	After time.Time `json:"after"`
@@ -126,6 +134,14 @@ type Step struct {
 
 // Local shows a time with the offset that the job's zone had at the run's slot.
 func (r *Run) Local(t time.Time) time.Time { return t.In(time.FixedZone("", r.Offset)) }
+
+// Title names the run's job, with its for_each entry.
+func (r *Run) Title() string {
+	if r.Entry == "" {
+		return r.Name
+	}
+	return r.Name + " (" + r.Entry + ")"
+}
 
 // Has reports whether any sink's delivery has the status.
 func (r *Run) Has(status PartStatus) bool {

@@ -70,7 +70,7 @@ func (r Reader) OpenRuns(job string) ([]Run, error) {
 // History lists the latest runs of a job, or of all jobs if job is empty, oldest first.
 func (r Reader) History(job string, limit int) (runs []Run, err error) {
 	if job == "" {
-		runs, err = all(r, (*Run).columns, selectRuns+`ORDER BY id DESC LIMIT ?`, limit)
+		runs, err = all(r, (*Run).columns, selectRuns+`WHERE job NOT LIKE ? ORDER BY id DESC LIMIT ?`, AlertPrefix+"%", limit)
 	} else {
 		runs, err = all(r, (*Run).columns, selectRuns+`WHERE job = ? ORDER BY id DESC LIMIT ?`, job, limit)
 	}
@@ -130,4 +130,18 @@ func (r Reader) IDOf(name string) (id string, err error) {
 		_, err = r.one(`SELECT job FROM runs WHERE job = ? LIMIT 1`, args{name}, &id)
 	}
 	return id, err
+}
+
+// GapsEndingAfter lists a job's records of unrun slots that reach beyond a time, earliest first.
+func (r Reader) GapsEndingAfter(job string, t time.Time) ([]Run, error) {
+	gaps, err := all(r, (*Run).columns, selectRuns+`WHERE job = ? AND cause LIKE ? ORDER BY slot`, job, GapCause+"%")
+	return slices.DeleteFunc(gaps, func(run Run) bool { return run.Gap == nil || !run.Gap.Last.After(t) }), err
+}
+
+// DeleteRun removes a record with its parts.
+func (t *Tx) DeleteRun(id int64) error {
+	if err := t.exec(`DELETE FROM parts WHERE run = ?`, id); err != nil {
+		return err
+	}
+	return t.exec(`DELETE FROM runs WHERE id = ?`, id)
 }

@@ -7,7 +7,13 @@ import (
 )
 
 // Tx is a transaction, which may be shared with other writers.
-type Tx struct{ Reader }
+type Tx struct {
+	Reader
+	committed []func()
+}
+
+// OnCommit has something done once the transaction is on disk.
+func (t *Tx) OnCommit(then func()) { t.committed = append(t.committed, then) }
 
 // Change is a unit of writing. It does no I/O of its own, and may be called again if its group is rolled back.
 type Change func(*Tx) error
@@ -132,6 +138,10 @@ func (w *writer) commit(group []*writeRequest) (again []*writeRequest) {
 		}
 		if err = w.tx.exec(`COMMIT`); err != nil {
 			w.rollback()
+		} else {
+			for _, then := range w.tx.committed {
+				then()
+			}
 		}
 	}
 	for _, request := range group {
@@ -149,8 +159,9 @@ func (w *writer) begin() error {
 		if err != nil {
 			return w.store.explain(err)
 		}
-		w.conn, w.tx = conn, &Tx{Reader{&statements{on: conn, explain: w.store.explain}}}
+		w.conn, w.tx = conn, &Tx{Reader: Reader{&statements{on: conn, explain: w.store.explain}}}
 	}
+	w.tx.committed = nil
 	return w.tx.exec(`BEGIN IMMEDIATE`)
 }
 

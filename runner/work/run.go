@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,11 +28,25 @@ type Host struct {
 	Observe func(run *state.Run, step state.Step, ended bool)
 	// Draining is closed when the process wants to stop, so that no run waits to retry a send.
 	Draining <-chan struct{}
-	Gates    Gates
+	// Queued is told of each queue of alerts that has a new one stored.
+	Queued func(id string)
+	Log    *slog.Logger
+	Gates  Gates
 }
 
 // ErrShutdown is the cause with which a stopping process cancels its runs. The next pass resumes them.
 var ErrShutdown = errors.New("the runner was stopped")
+
+// Await waits for a time just ahead, unless the process is stopping.
+func (h *Host) Await(ctx context.Context, at time.Time) error {
+	const longest = 10 * time.Second // any more, and the clock was set back meanwhile
+	for wait := at.Sub(h.Now()); wait > 0; wait = at.Sub(h.Now()) {
+		if wait > longest || !Sleep(ctx, wait, h.Draining) {
+			return ErrShutdown
+		}
+	}
+	return nil
+}
 
 // Run is a run in progress. Its owner holds the job's lock.
 type Run struct {
@@ -42,8 +57,12 @@ type Run struct {
 	Call   kind.Call
 	// Claim is stored with the record's first write, so that a run that reads nothing needs no write to start.
 	Claim state.Change
-	// Dry runs send nothing and store nothing.
-	Dry bool
+	// NotBefore holds back that first write, and with it all that the run does outside this process.
+	NotBefore time.Time
+	// OnFinish is stored with the outcome.
+	OnFinish state.Change
+	// Dry runs send nothing and leave the ledger alone. Unrecorded ones do not store their record either.
+	Dry, Unrecorded bool
 	// Behind names the sinks that still owe an earlier message, with that message's run.
 	Behind  map[string]int64
 	Printed bytes.Buffer
@@ -73,7 +92,7 @@ func (r *Run) CallIn(ctx context.Context, scope *prompt.Scope) *kind.Call {
 }
 
 func (r *Run) noteProcess(group kind.Group) error {
-	if r.Dry {
+	if r.Unrecorded {
 		return nil
 	}
 	r.spawned.Store(true)
@@ -98,7 +117,7 @@ func (r *Run) Finish(outcome state.Outcome, changes ...state.Change) error {
 	if r.spawned.Load() || r.Record.Interruptions > 0 {
 		changes = append(changes, func(tx *state.Tx) error { return tx.ForgetProcesses(r.Record.ID) })
 	}
-	return r.save(r.Store.WriteBehind, &r.Detail, changes)
+	return r.save(r.Store.WriteBehind, &r.Detail, append(changes, r.OnFinish))
 }
 
 // Close stores the outcome of a run that has nothing left to do.
@@ -108,11 +127,14 @@ func (r *Run) Close(outcome state.Outcome, changes ...state.Change) error {
 }
 
 func (r *Run) save(write func(state.Change) error, detail *state.Detail, changes []state.Change) error {
-	if r.Dry {
+	if r.Unrecorded {
 		return nil
 	}
 	if r.Record.ID != 0 {
 		return write(state.All(func(tx *state.Tx) error { return tx.UpdateRun(r.Record, detail) }, state.All(changes...)))
+	}
+	if err := r.Await(context.Background(), r.NotBefore); err != nil {
+		return err
 	}
 	err := write(state.All(r.Claim, func(tx *state.Tx) error { return tx.AddRun(r.Record, detail) }, state.All(changes...)))
 	if err != nil {

@@ -40,9 +40,11 @@ CREATE TABLE jobs (
     settled   BIGINT NOT NULL,
     next_slot BIGINT NOT NULL,
     due       BIGINT NOT NULL,
-    eras      TEXT NOT NULL
+    eras      TEXT NOT NULL,
+    check_at  BIGINT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX jobs_due ON jobs (due) WHERE due > 0;
+CREATE INDEX jobs_check ON jobs (check_at) WHERE check_at > 0;
 
 CREATE TABLE runs (
     id        INTEGER PRIMARY KEY,
@@ -128,4 +130,13 @@ CREATE TABLE origins (
     fetched   BIGINT NOT NULL,
     day       INTEGER NOT NULL,
     PRIMARY KEY (job, entry, source, origin)
+) WITHOUT ROWID;
+
+-- What has been alerted and has not recovered.
+CREATE TABLE troubles (
+    subject TEXT NOT NULL,
+    cause   TEXT NOT NULL,
+    stage   TEXT NOT NULL,
+    told    BIGINT NOT NULL,
+    PRIMARY KEY (subject, cause)
 ) WITHOUT ROWID;

@@ -1,0 +1,41 @@
+package alert
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"runner/runner/outbox"
+	"runner/runner/prompt"
+	"runner/spec"
+)
+
+// Distress tells of a failure of the store, and so sends without it.
+func Distress(criers []Crier, cause error) error {
+	text := notice("The state has failed", prompt.Escape(shorten(cause.Error()))+"\n\nNothing is sent until it is mended.", "`runner status`")
+	// A timer starts a new process each minute, and the store cannot remember for it.
+	marker := filepath.Join(os.TempDir(), fmt.Sprintf("runner-%d-%s", os.Getuid(), spec.Digest(cause.Error()+time.Now().Format(time.DateOnly))))
+	first := !errors.Is(os.Mkdir(marker, 0o700), os.ErrExist)
+	var telling errgroup.Group
+	telling.SetLimit(32)
+	for _, c := range criers {
+		telling.Go(func() error {
+			c.Ping(true, cause.Error())
+			if !first {
+				return nil
+			}
+			run, parts := c.compose(text)
+			err := outbox.SendUnrecorded(context.Background(), run, parts)
+			if err != nil {
+				_ = os.Remove(marker) // so that the next process tries again
+			}
+			return err
+		})
+	}
+	return telling.Wait()
+}

@@ -1,0 +1,48 @@
+package runner
+
+import (
+	"fmt"
+
+	"runner/runner/state"
+	"runner/spec"
+)
+
+// gate says why a run may not start, and notes the details in its record. It is empty if the run may.
+func (t *turn) gate(job *spec.Job, record *state.Run) (state.Reason, error) {
+	if job.Mode == spec.ModePaused {
+		return state.Paused, nil
+	}
+	if record.Cause != "" { // a slot has passed these, under the rules that owed it
+		if why, invalid := job.Timetable.Invalid(record.Slot); invalid {
+			record.Note = why
+			return state.Expired, nil
+		}
+		if why, off := job.Timetable.DayOff(record.Slot); off {
+			record.Note = why
+			return state.Calendar, nil
+		}
+	}
+	if spent, err := t.spent(job, record.Entry); spent || err != nil {
+		record.Note = fmt.Sprintf("valid.runs is %d, and that many were delivered", job.Valid.Runs)
+		return state.Expired, err
+	}
+	period := job.OncePer.Of(record.Slot)
+	if period == "" || job.Mode == spec.ModeDryRun {
+		return "", nil
+	}
+	holder, err := t.Store.PeriodHolder(record.Job, record.Entry, period)
+	if holder == nil {
+		return "", err
+	}
+	record.Note = fmt.Sprintf("run %d has the message for this %s", holder.ID, job.OncePer)
+	return state.Duplicate, nil
+}
+
+// spent reports whether a job has made all the runs that it is valid for.
+func (e *Engine) spent(job *spec.Job, entry string) (bool, error) {
+	if job.Valid.Runs == 0 {
+		return false, nil
+	}
+	tally, err := e.Store.Tally(job.ID, entry)
+	return tally.Runs >= job.Valid.Runs, err
+}
