@@ -42,6 +42,7 @@ func (e *Engine) Daemon(ctx context.Context) error {
 	if err := d.reload(); err != nil {
 		return err
 	}
+	defer e.keepPruning(ctx)()
 	debug.FreeOSMemory()
 	e.Log.Info("daemon started", "workspace", e.Workspace.Root)
 	d.notify(systemd.SdNotifyReady)

@@ -46,6 +46,9 @@ func (e *Engine) Tick(ctx context.Context) error {
 	if e.Pull.On {
 		pulled = e.startPull(ctx, e.Pull.Every)
 	}
+	if d.running > 0 { // an idle tick writes nothing
+		defer e.prune(ctx)
+	}
 	for d.running > 0 || pulled != nil {
 		timer.Reset(e.until(d.next))
 		select {

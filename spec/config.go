@@ -26,6 +26,7 @@ type Config struct {
 	Sinks    map[string]mapping `yaml:"sinks"`
 	// Calendars are kept as YAML, because their files belong to the jobs that use them.
 	Calendars map[string]mapping `yaml:"calendars"`
+	Limits    Retention          `yaml:"limits"`
 
 	// File is nil if the workspace has no config.
 	File *File

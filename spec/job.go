@@ -35,6 +35,8 @@ type Job struct {
 	ExpectEvery time.Duration `yaml:"expect_every" validate:"gt=0"`
 	// Ping is a healthchecks-style address, told of every run.
 	Ping Secret `yaml:"ping"`
+	// AllowHosts are the private hosts that an address from fetched content or a model may lead to.
+	AllowHosts []Host `yaml:"allow_hosts"`
 
 	// Limits are the whole run's timeout, and the retry waits of the steps that set none.
 	Limits `yaml:",inline"`

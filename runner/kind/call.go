@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -27,6 +28,8 @@ type Call struct {
 	Validator func(origin string) Validator
 	// Spawned, if set, is told of each process group before it runs, so that it can be stopped after a crash.
 	Spawned func(Group) error
+	// Guard is that of the attempt. Without one, no value may name a host.
+	Guard *Guard
 }
 
 func rendered[T any](c *Call, t spec.Template, finish func(prompt.Pieces, spec.Env) (T, error)) (T, error) {
@@ -47,8 +50,20 @@ func (c *Call) Text(t spec.Template) (string, error) { return rendered(c, t, pro
 // Header renders t as one line.
 func (c *Call) Header(t spec.Template) (string, error) { return rendered(c, t, prompt.Pieces.Header) }
 
-// URL renders t as an http or https address.
-func (c *Call) URL(t spec.Template) (*url.URL, error) { return rendered(c, t, prompt.Pieces.URL) }
+// URL renders t as an http or https address. If a value chose its host, Do guards the attempt's requests there.
+func (c *Call) URL(t spec.Template) (*url.URL, error) {
+	return rendered(c, t, func(p prompt.Pieces, env spec.Env) (*url.URL, error) {
+		address, fromValue, err := p.Address(env)
+		switch {
+		case err != nil || !fromValue:
+		case c.Guard == nil:
+			return nil, errors.New("a value cannot name the host here; write it in the template or in a ${VAR}")
+		default:
+			c.Guard.fromValues.Store(endpointOf(address), true)
+		}
+		return address, err
+	})
+}
 
 // Path renders t as an absolute path.
 func (c *Call) Path(t spec.Template) (string, error) {

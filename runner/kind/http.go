@@ -13,6 +13,7 @@ import (
 	"net/url"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"time"
 )
 
@@ -25,16 +26,21 @@ var ErrTooLarge = fmt.Errorf("larger than the limit of %d MiB", MaxReply>>20)
 // UserAgent names the program to the servers that it calls.
 const UserAgent = "runner/1 (scheduled jobs)"
 
-var transport = &http.Transport{
-	Proxy:               http.ProxyFromEnvironment,
-	DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
-	ForceAttemptHTTP2:   true,
-	TLSHandshakeTimeout: 15 * time.Second,
-	MaxConnsPerHost:     64,
-	MaxIdleConnsPerHost: 64,
-	// A POST on a connection that the server is just closing cannot be told from one that arrived, so idle
-	// connections are dropped sooner than servers drop them.
-	IdleConnTimeout: 1500 * time.Millisecond,
+var transport = newTransport(http.ProxyFromEnvironment, nil)
+
+// newTransport makes a pool of connections. Control, if set, may refuse an address just before it is dialled.
+func newTransport(proxy func(*http.Request) (*url.URL, error), control func(network, address string, _ syscall.RawConn) error) *http.Transport {
+	return &http.Transport{
+		Proxy:               proxy,
+		DialContext:         (&net.Dialer{Timeout: 30 * time.Second, Control: control}).DialContext,
+		ForceAttemptHTTP2:   true,
+		TLSHandshakeTimeout: 15 * time.Second,
+		MaxConnsPerHost:     64,
+		MaxIdleConnsPerHost: 64,
+		// A POST on a connection that the server is just closing cannot be told from one that arrived, so idle
+		// connections are dropped sooner than servers drop them.
+		IdleConnTimeout: 1500 * time.Millisecond,
+	}
 }
 
 // Request is one HTTP exchange.
@@ -45,6 +51,9 @@ type Request struct {
 	Body   []byte
 	// Follow allows redirects. A send must not set it: a redirected POST becomes a GET that seems to succeed.
 	Follow bool
+	// Untrusted says that URL came from fetched content or a model, so it reaches a private host only if the job
+	// allows that. Redirects, and hosts that Call.URL took from a value, are treated so anyway.
+	Untrusted bool
 }
 
 // Response is a whole reply, of any status.
@@ -76,7 +85,7 @@ func Do(ctx context.Context, r Request) (*Response, error) {
 	}
 	req.Host = req.Header.Get("Host")
 	req.Header.Del("Accept-Encoding") // set by hand, it would turn the transport's decompression off
-	client := http.Client{Transport: transport, CheckRedirect: r.checkRedirect}
+	client := http.Client{Transport: routeFor(ctx, r), CheckRedirect: r.checkRedirect}
 	resp, err := client.Do(req)
 	if err != nil {
 		return nil, exchangeError(ctx, r.URL, written.Load(), err)
@@ -135,6 +144,8 @@ func exchangeError(ctx context.Context, address *url.URL, written bool, err erro
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
+	case errors.Is(err, errPrivate):
+		return err
 	case untrusted || errors.Is(err, errRedirects):
 		return fmt.Errorf("%s: %w", address.Host, err)
 	case errors.Is(err, ErrTooLarge):

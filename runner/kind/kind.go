@@ -43,6 +43,8 @@ type Batch struct {
 	Data any
 	// Items are the items when the source has no select.
 	Items []Item
+	// Hidden are the items that the filter took out. The pipeline sets them.
+	Hidden []Item
 	// Validator goes with the next request, once these items are stored.
 	Validator Validator
 	// Unchanged says that the place has nothing newer than the validator that was sent.

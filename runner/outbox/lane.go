@@ -102,6 +102,7 @@ func (l *lane) flush(next *state.Part) error {
 // callFor gives the sink its templates as they were rendered when the message was saved.
 func (l *lane) callFor(ctx context.Context, part *state.Part) *kind.Call {
 	call := l.run.Call
+	call.Guard = kind.GuardOf(ctx)
 	call.Render = func(t spec.Template) (prompt.Pieces, error) {
 		if t.IsStatic() {
 			return prompt.Render(ctx, t, &prompt.Scope{})

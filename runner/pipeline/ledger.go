@@ -114,6 +114,9 @@ func (l *ledger) enter(r *reading) error {
 		if err != nil {
 			return failed(spec.StageSource, fmt.Errorf("%s: %w", r.name, err))
 		}
+		if err := l.keepInMind(r, batch.Hidden); err != nil {
+			return err
+		}
 		if _, known := l.origins[[2]string{r.name, spec.Digest(batch.Origin)}]; !known {
 			unseen = firstRun(r.source, unseen)
 		}

@@ -39,6 +39,8 @@ func (p *pipeline) sift(ctx context.Context, source *spec.Source, fetched *kind.
 				return 0, err
 			} else if wanted {
 				kept = append(kept, item)
+			} else {
+				batch.Hidden = append(batch.Hidden, item)
 			}
 		}
 		batch.Items = kept

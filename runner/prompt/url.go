@@ -34,11 +34,22 @@ type urlWriter struct {
 // URL gives an http or https address, with each value escaped for its place. Errors never show the address, which
 // may be a credential.
 func (p Pieces) URL(env spec.Env) (*url.URL, error) {
+	address, _, err := p.Address(env)
+	return address, err
+}
+
+// Address is URL, and also says whether a value had a say in the host or port.
+func (p Pieces) Address(env spec.Env) (address *url.URL, fromValue bool, err error) {
 	var writer urlWriter
 	subject := "the address"
-	text, err := p.trimmed().join(env, func(piece Piece) (string, error) {
+	p = slices.DeleteFunc(p.trimmed(), func(piece Piece) bool { return piece.isLiteral() && piece.Text == "" })
+	text, err := p.join(env, func(piece Piece) (string, error) {
 		switch {
+		case piece.IsValue && len(p) == 1:
+			fromValue = true
+			return writer.literal(strings.TrimSpace(piece.Text))
 		case piece.IsValue:
+			fromValue = fromValue || writer.part == inHost
 			return writer.value(piece.Text)
 		case piece.Variable != nil:
 			subject += ", with ${" + piece.Variable.Name + "}"
@@ -50,19 +61,19 @@ func (p Pieces) URL(env spec.Env) (*url.URL, error) {
 		err = writer.endSegment(writer.part)
 	}
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if strings.Contains(subject, ",") {
 		subject += ","
 	}
-	address, err := url.Parse(text)
+	address, err = url.Parse(text)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s is not a valid URL: look for a line break, a bad host or port, or a %% that should be %%25", subject)
+		return nil, false, fmt.Errorf("%s is not a valid URL: look for a line break, a bad host or port, or a %% that should be %%25", subject)
 	case address.Scheme != "http" && address.Scheme != "https" || address.Hostname() == "":
-		return nil, fmt.Errorf("%s must start with http:// or https:// and a host", subject)
+		return nil, false, fmt.Errorf("%s must start with http:// or https:// and a host", subject)
 	}
-	return address, nil
+	return address, fromValue, nil
 }
 
 // trimmed drops the space around the template's own text, such as the newline that ends a YAML block.
@@ -129,7 +140,7 @@ func (w *urlWriter) endSegment(next urlPart) error {
 func (w *urlWriter) value(text string) (string, error) {
 	switch w.part {
 	case inScheme:
-		return "", errors.New("an address cannot start with a value: write http:// or https:// and the host in the template or in a ${VAR}")
+		return "", errors.New("an address cannot start with a value unless that is all of it: write http:// or https:// and the host in the template or in a ${VAR}")
 	case inHost:
 		if strings.ContainsFunc(text, func(r rune) bool {
 			return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(".-_", r)

@@ -37,6 +37,14 @@ func (f *feed) Check(c *spec.Checker) {
 
 func (*feed) Traits() kind.SourceTraits { return kind.SourceTraits{Stream: true} }
 
+func (f *feed) Origins() []string {
+	origins := make([]string, len(f.URL))
+	for i, t := range f.URL {
+		origins[i] = t.Source
+	}
+	return origins
+}
+
 func (f *feed) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) {
 	const atOnce = 64
 	batches := make([]kind.Batch, len(f.URL))

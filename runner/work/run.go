@@ -87,6 +87,7 @@ func (h *Host) Start(job *spec.Job, env spec.Env, record *state.Run) *Run {
 // CallIn is the run's Call, with templates rendered in a scope.
 func (r *Run) CallIn(ctx context.Context, scope *prompt.Scope) *kind.Call {
 	call := r.Call
+	call.Guard = kind.GuardOf(ctx)
 	call.Render = func(t spec.Template) (prompt.Pieces, error) { return prompt.Render(ctx, t, scope) }
 	return &call
 }

@@ -70,7 +70,7 @@ func (r *Run) Attempt(ctx context.Context, step Step, attempt int, action Action
 	if r.Observe != nil {
 		r.Observe(r.Record, record, false)
 	}
-	err := action(ctx, &record)
+	err := action(kind.WithGuard(ctx, r.Job.AllowHosts), &record)
 	record.Millis = r.Now().Sub(record.Started).Milliseconds()
 	if err != nil {
 		record.Error = r.Call.Redactor.Mask(err.Error())

@@ -27,6 +27,7 @@ CREATE TABLE versions (
     hash     TEXT NOT NULL,
     PRIMARY KEY (version, position)
 ) WITHOUT ROWID;
+CREATE INDEX versions_blob ON versions (hash);
 
 CREATE TABLE jobs (
     id        TEXT PRIMARY KEY,
@@ -72,6 +73,7 @@ CREATE TABLE runs (
 CREATE UNIQUE INDEX runs_occurrence ON runs (job, entry, slot, cause);
 CREATE UNIQUE INDEX runs_period ON runs (job, entry, period) WHERE period <> '';
 CREATE INDEX runs_history ON runs (job, id);
+CREATE INDEX runs_version ON runs (version);
 CREATE INDEX runs_open ON runs (job, wake) WHERE wake > 0;
 
 CREATE TABLE parts (
