@@ -1,7 +1,9 @@
 package runner
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"runner/runner/state"
@@ -44,6 +46,10 @@ func (e *Engine) Status(files []string) ([]Health, error) {
 		job, problems := loader.Job(config, files[i])
 		if broken.Failed() {
 			problems = broken
+		} else if !problems.Failed() {
+			if err := e.checkOwner(job); err != nil {
+				problems = spec.Diagnostics{spec.Errorf(job.At, "duplicate-name", "%s", strings.TrimPrefix(err.Error(), job.At.String()+": "))}
+			}
 		}
 		health := &healths[i]
 		*health = Health{Job: job.Name, Status: "new", Problem: problems.Summary()}
@@ -62,6 +68,28 @@ func (e *Engine) Status(files []string) ([]Health, error) {
 		return nil, failures[i]
 	}
 	return healths, nil
+}
+
+// Overview gives the health of all jobs, after an "invalid" entry for a jobs folder or .env that is broken.
+func (e *Engine) Overview() ([]Health, error) {
+	var broken []Health
+	files, problem := e.Workspace.JobFiles()
+	if problem != nil || len(files) == 0 {
+		rows, err := e.Store.Jobs()
+		if err != nil || len(rows) == 0 {
+			return nil, cmp.Or(err, problem)
+		}
+		files = nil
+		for _, row := range rows {
+			files = append(files, row.Path)
+		}
+		broken = append(broken, Health{Job: e.Workspace.Dir + "/", Status: "invalid", Problem: cmp.Or(problem, workspace.ErrEmptied).Error()})
+	}
+	if _, problems := e.Workspace.Env(); problems.Failed() {
+		broken = append(broken, Health{Job: spec.EnvFile, Status: "invalid", Problem: problems.Summary()})
+	}
+	healths, err := e.Status(files)
+	return append(broken, healths...), err
 }
 
 func (e *Engine) examine(job *spec.Job, health *Health) error {

@@ -22,12 +22,19 @@ func (a *app) statusCommand() *cobra.Command {
 	}
 }
 
-func (a *app) status(engine *runner.Engine, names []string) error {
+func (a *app) healths(engine *runner.Engine, names []string) ([]runner.Health, error) {
+	if len(names) == 0 {
+		return engine.Overview()
+	}
 	files, err := a.jobFiles(names)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	healths, err := engine.Status(files)
+	return engine.Status(files)
+}
+
+func (a *app) status(engine *runner.Engine, names []string) error {
+	healths, err := a.healths(engine, names)
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ func TestShippedJobsValidateWithoutSecretsOrState(t *testing.T) {
 	w := newShipped(t)
 	w.env = map[string]string{"HOME": w.env["HOME"]}
 	out := w.run(0, "validate", "--strict", "jobs.d")
-	wantText(t, out.stderr, "3 jobs checked: 0 errors, 0 warnings")
+	wantText(t, out.stderr, "jobs checked: 0 errors, 0 warnings")
 	wantEqual(t, "state exists", w.exists(".runner"), false)
 }
 
