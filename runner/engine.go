@@ -7,10 +7,12 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"runner/runner/kind"
 	"runner/runner/state"
 	"runner/runner/work"
 	"runner/runner/workspace"
@@ -44,6 +46,8 @@ type Result struct {
 	Detail  state.Detail
 	Printed string
 	Dry     bool
+	// ToStdout says that the job has a sink that writes there.
+	ToStdout bool
 	// UsedUp is the coming slot that will be skipped because of this run, if any.
 	UsedUp time.Time
 }
@@ -128,5 +132,6 @@ func (e *Engine) report(result Result) {
 }
 
 func resultOf(run *work.Run) Result {
-	return Result{Run: run.Record, Detail: run.Detail, Printed: run.Printed.String(), Dry: run.Dry}
+	return Result{Run: run.Record, Detail: run.Detail, Printed: run.Printed.String(), Dry: run.Dry,
+		ToStdout: !run.Dry && slices.ContainsFunc(run.Job.Sinks, func(sink *spec.Sink) bool { return sink.Kind.(kind.Sink).Traits().Stdout })}
 }

@@ -85,11 +85,9 @@ func (t *turn) finishOpen(ctx context.Context, wanted *state.Run) (finished bool
 			continue
 		}
 		record.Note = "finished instead of starting another run"
-		run, err := t.resume(ctx, record, outbox.Again{Failed: true})
-		if err != nil {
+		if err := t.request(ctx, record, outbox.Request{Failed: true}); err != nil {
 			return false, err
 		}
-		t.announce(run)
 		finished = true
 	}
 	if finished {

@@ -43,10 +43,13 @@ func RecordOf(run *state.Run) Record {
 	record := Record{Job: run.Name, Slot: local(run.Slot), Status: run.Status, Reason: run.Reason, Stage: run.Stage, Error: run.Error,
 		Items: run.Items, Tokens: run.Tokens, Commit: run.Commit, Deliveries: append([]state.Delivery{}, run.Deliveries...),
 		Note: run.Note, Started: local(run.Started), Finished: local(run.Finished)}
+	for i := range record.Deliveries {
+		record.Deliveries[i].Status = record.Deliveries[i].Status.Public()
+	}
 	if run.ID != 0 {
 		record.ID = strconv.FormatInt(run.ID, 10)
 	}
-	if run.Status == state.Failed && !run.Wake.Equal(state.Parked) {
+	if run.Has(state.PartPending) && run.Status != state.Running && !run.Wake.Equal(state.Parked) {
 		record.RetryAt = local(run.Wake)
 	}
 	if run.Gap != nil {

@@ -86,8 +86,8 @@ func (t *turn) reopen(record *state.Run) (*work.Run, []state.Part, error) {
 }
 
 // behind finds the sinks that still owe a message from before a run's.
-func (t *turn) behind(record *state.Run) map[string]int64 {
-	var owing map[string]int64
+func (t *turn) behind(record *state.Run) map[string]*state.Run {
+	var owing map[string]*state.Run
 	for _, earlier := range t.open {
 		if earlier == record {
 			break
@@ -95,9 +95,9 @@ func (t *turn) behind(record *state.Run) map[string]int64 {
 		for _, delivery := range earlier.Deliveries {
 			if _, known := owing[delivery.Sink]; !known && delivery.Status == state.PartPending && earlier.Entry == record.Entry && !earlier.Wake.IsZero() {
 				if owing == nil {
-					owing = map[string]int64{}
+					owing = map[string]*state.Run{}
 				}
-				owing[delivery.Sink] = earlier.ID
+				owing[delivery.Sink] = earlier
 			}
 		}
 	}
@@ -115,11 +115,9 @@ func (t *turn) continueOpen(ctx context.Context, eager bool) error {
 		if !woken && (!eager && !record.Wake.Equal(state.Parked) || !t.canSend(record)) {
 			continue
 		}
-		run, err := t.resume(ctx, record, outbox.Again{})
-		if err != nil {
+		if err := t.request(ctx, record, outbox.Request{}); err != nil {
 			return err
 		}
-		t.announce(run)
 	}
 	return nil
 }
@@ -128,7 +126,7 @@ func (t *turn) continueOpen(ctx context.Context, eager bool) error {
 func (t *turn) canSend(record *state.Run) bool {
 	owing := t.behind(record)
 	for _, delivery := range record.Deliveries {
-		if delivery.Status == state.PartPending && owing[delivery.Sink] == 0 {
+		if delivery.Status == state.PartPending && owing[delivery.Sink] == nil {
 			return true
 		}
 	}
@@ -136,7 +134,7 @@ func (t *turn) canSend(record *state.Run) bool {
 }
 
 // resume takes a stored run on from its saved message, or else from the start.
-func (t *turn) resume(ctx context.Context, record *state.Run, again outbox.Again) (*work.Run, error) {
+func (t *turn) resume(ctx context.Context, record *state.Run, request outbox.Request) (*work.Run, error) {
 	run, parts, err := t.reopen(record)
 	if err != nil {
 		return nil, err
@@ -149,15 +147,15 @@ func (t *turn) resume(ctx context.Context, record *state.Run, again outbox.Again
 	}
 	ctx, cancel := run.Limit(ctx)
 	defer cancel()
-	return run, outbox.Resume(ctx, run, parts, again)
+	return run, outbox.Resume(ctx, run, parts, request)
 }
 
 // makeWay readies the job for a new run. A message that has reached no sink is withdrawn, so that its items join
-// the new one, unless the job wants every slot. What else is still on its way goes first.
+// the new one, unless the job wants every slot or it awaits approval. What else is still on its way goes first.
 func (t *turn) makeWay(ctx context.Context) error {
 	for _, record := range t.open {
 		alive := record.Status == state.Running || record.Has(state.PartPending)
-		if alive && (record.Final || t.job.CatchUp == spec.CatchUpAll) {
+		if record.Has(state.PartHeld) || alive && (record.Final || t.job.CatchUp == spec.CatchUpAll) {
 			continue
 		}
 		if err := t.abandon(record, "withdrawn for a later run"); err != nil {
@@ -171,7 +169,7 @@ func (t *turn) abandon(record *state.Run, why string) error {
 	if record.Wake.IsZero() {
 		return nil
 	}
-	if record.Final && record.Status != state.Running && !record.Has(state.PartPending) {
+	if record.Final && record.Status == state.Failed && !record.Has(state.PartPending) && !record.Has(state.PartHeld) {
 		record.Wake = time.Time{}
 		return t.Store.Write(func(tx *state.Tx) error { return tx.UpdateRun(record, nil) })
 	}
@@ -181,9 +179,9 @@ func (t *turn) abandon(record *state.Run, why string) error {
 	}
 	outcome := record.Outcome
 	switch {
-	case record.Final && record.Status == state.Running:
+	case record.Final && record.Status != state.Failed:
 		outcome = interrupted(record, why)
-	case !record.Final && (record.Status == state.Running || record.Has(state.PartPending)):
+	case !record.Final && (record.Status != state.Failed || record.Has(state.PartPending)):
 		outcome.Status, outcome.Reason, record.Note = state.Skipped, state.Superseded, why
 	}
 	run.OnFinish = nil // it is no news

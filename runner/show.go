@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"runner/runner/alert"
 	"runner/runner/kind"
 	"runner/runner/state"
 )
@@ -36,6 +37,9 @@ var ErrNoRun = errors.New("there is no run")
 func (e *Engine) run(id string) (*state.Run, error) {
 	number, _ := strconv.ParseInt(id, 10, 64) // no run has the id 0
 	run, err := e.Store.Run(number)
+	if run != nil && alert.IsQueue(run.Job) {
+		run = nil
+	}
 	if run == nil && err == nil {
 		err = fmt.Errorf("%w %q; 'runner history' lists them", ErrNoRun, id)
 	}

@@ -206,6 +206,9 @@ func (t *turn) start(job *spec.Job, record *state.Run) *work.Run {
 			told = audience{job, record.Version}
 		}
 		run.OnFinish = t.crier(told).Outcome(record)
+		run.OnHold = func(approvals []*spec.Approval) state.Change {
+			return t.crier(audience{job, record.Version}).Awaiting(record, approvals, run.Detail.Message)
+		}
 	}
 	return run
 }

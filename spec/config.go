@@ -24,6 +24,8 @@ type Config struct {
 	Defaults mapping            `yaml:"defaults"`
 	Models   map[string]mapping `yaml:"models"`
 	Sinks    map[string]mapping `yaml:"sinks"`
+	// People are those whom sinks can mention.
+	People map[string]Person `yaml:"people"`
 	// Calendars are kept as YAML, because their files belong to the jobs that use them.
 	Calendars map[string]mapping `yaml:"calendars"`
 	Limits    Retention          `yaml:"limits"`
@@ -92,6 +94,7 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 	}
 	d := &decoder{loader: l, config: config, job: &Job{}, partial: true, place: place{key: "the config"}}
 	d.decode(reflect.ValueOf(config).Elem(), root)
+	config.checkPeople(d, root)
 	config.check(d)
 	config.Uses = d.job.Files
 	return config, d.problems
@@ -108,7 +111,7 @@ func (c *Config) check(d *decoder) {
 	d.place = place{}
 	// Each job finds these mistakes again, and only the same words are reported once.
 	d.fill(c.Defaults.keys, Pos{}, "a job", reflect.ValueOf(&defaults).Elem())
-	c.alerter = Job{Name: "runner", Alerts: defaults.Alerts, Ping: defaults.Ping, Limits: defaults.Limits, exposures: d.job.exposures,
+	c.alerter = Job{Name: "runner", Alerts: defaults.Alerts, Ping: defaults.Ping, People: c.People, Limits: defaults.Limits, exposures: d.job.exposures,
 		Timetable: &schedule.Timetable{Zone: defaults.zone(d)}}
 	d.calendar(defaults.Calendar)
 	for _, name := range slices.Sorted(maps.Keys(c.Calendars)) {

@@ -19,11 +19,6 @@ func (m *Model) decode(d *decoder, v value) {
 	d.decodeEntry(v, "model", &m.Entry, reflect.ValueOf(m), d.loader.Catalog.Models, d.config.models)
 }
 
-func (s *Sink) decode(d *decoder, v value) {
-	d.decodeEntry(v, "sink", &s.Entry, reflect.ValueOf(s), d.loader.Catalog.Sinks, d.config.sinks)
-	s.Name = cmp.Or(s.Name, s.Label())
-}
-
 // decodeEntry reads a source, model or sink. Named is nil for sources, which the config does not hold.
 func (d *decoder) decodeEntry(v value, role string, e *Entry, common reflect.Value, kinds Kinds, named map[string]fields) {
 	outer := d.place
@@ -34,6 +29,7 @@ func (d *decoder) decodeEntry(v value, role string, e *Entry, common reflect.Val
 	if !ok {
 		return
 	}
+	_, d.hasItem = keys.find("each")
 	typed, set := keys.find("type")
 	var newKind func() Kind
 	if set {

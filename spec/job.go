@@ -29,6 +29,8 @@ type Job struct {
 	Message  Document  `yaml:"message" stage:"sink"`
 	Sinks    []*Sink   `yaml:"sink" stage:"sink" validate:"required,min=1"`
 	OncePer  Period    `yaml:"once_per" validate:"oneof=hour day week month run"`
+	// Approval holds the message for all sinks.
+	Approval *Approval `yaml:"approval" stage:"sink"`
 	// Alerts are told when the job goes wrong, and when it recovers.
 	Alerts []*Sink `yaml:"alert" stage:"sink"`
 	// ExpectEvery alerts when nothing was delivered for this long.
@@ -47,6 +49,8 @@ type Job struct {
 	At Pos
 	// Files are all that the job was made from, its own file first.
 	Files []*File
+	// People are the config's.
+	People map[string]Person
 	// Timetable gives the job's slots.
 	Timetable *schedule.Timetable
 	// Code lists every template, expression and query in the job.
@@ -120,13 +124,6 @@ type Model struct {
 	Entry `yaml:",inline"`
 	// Concurrency is how many calls the model gets at once.
 	Concurrency int `yaml:"concurrency" validate:"min=1,max=1000"`
-}
-
-// Sink is one entry of a job's sink key.
-type Sink struct {
-	Entry `yaml:",inline"`
-	Name  string   `yaml:"name" validate:"min=1"`
-	Title Template `yaml:"title"`
 }
 
 // Entry is what sources, models and sinks share.

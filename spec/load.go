@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"reflect"
 	"slices"
@@ -56,7 +57,7 @@ func IsHidden(base string) bool { return strings.HasPrefix(base, ".") || strings
 func (l *Loader) Job(config *Config, file string) (*Job, Diagnostics) {
 	own, err := l.read(file)
 	name, _ := JobName(strings.TrimPrefix(file, l.Dir+"/"))
-	job := &Job{Name: name, ID: name, At: own.Start(), Files: []*File{own}, IfEmpty: EmptySkip, workspace: config.Name}
+	job := &Job{Name: name, ID: name, At: own.Start(), Files: []*File{own}, IfEmpty: EmptySkip, People: config.People, workspace: config.Name}
 	if err != nil {
 		return job, Diagnostics{Errorf(job.At, "file", "%v", withoutPath(err))}
 	}
@@ -115,10 +116,19 @@ func (j *Job) checkNames(d *decoder) {
 	for _, source := range j.Sources {
 		claim("source", source.Name, source.At)
 	}
-	for _, sink := range j.Sinks {
-		claim("sink", sink.Name, sink.At)
+	for role, sinks := range map[string][]*Sink{"sink": j.Sinks, "alert": j.Alerts} {
+		for _, sink := range sinks {
+			for _, link := range sink.Chain() {
+				claim(role, link.Name, link.At)
+			}
+		}
 	}
-	for _, sink := range j.Alerts {
-		claim("alert", sink.Name, sink.At)
+	// Those who are asked for approval share a queue with the alerts, where each needs a name of its own.
+	for i, approval := range j.Approvals() {
+		for k, sink := range approval.Notify {
+			for depth, link := range sink.Chain() {
+				link.Name = fmt.Sprintf("%s (notify %d.%d.%d)", link.Name, i, k, depth)
+			}
+		}
 	}
 }

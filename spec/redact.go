@@ -187,3 +187,6 @@ func MaskLine(line string) string {
 	}
 	return string(hidden)
 }
+
+// HasMask reports whether Mask may have hidden a part of text for good, with no variable's name in its place.
+func HasMask(text string) bool { return strings.Contains(text, masked) }

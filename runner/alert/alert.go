@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/rand"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,7 +40,10 @@ func IsQueue(id string) bool { return strings.HasPrefix(id, state.AlertPrefix) }
 // Messenger is the job that delivers a job's alerts.
 func Messenger(job *spec.Job) *spec.Job {
 	messenger := *job
-	messenger.Sinks, messenger.Alerts, messenger.Timeout = job.Alerts, nil, 0
+	messenger.Sinks, messenger.Alerts, messenger.Timeout = slices.Clip(job.Alerts), nil, 0
+	for _, approval := range job.Approvals() {
+		messenger.Sinks = append(messenger.Sinks, approval.Notify...)
+	}
 	return &messenger
 }
 
@@ -63,7 +67,7 @@ func (c Crier) raise(tx *state.Tx, trouble state.Trouble, text string) error {
 	if err := tx.PutTrouble(trouble); err != nil {
 		return err
 	}
-	return c.Say(tx, text)
+	return c.say(tx, c.Job.Alerts, text)
 }
 
 // clear ends a subject's troubles if all of them are over, and then says so.
@@ -80,12 +84,11 @@ func (c Crier) clear(tx *state.Tx, subject string, over func(state.Trouble) bool
 	if err := tx.ClearTroubles(subject); err != nil {
 		return err
 	}
-	return c.Say(tx, text)
+	return c.say(tx, c.Job.Alerts, text)
 }
 
-// Say stores a message for the alert sinks.
-func (c Crier) Say(tx *state.Tx, text string) error {
-	run, parts := c.compose(text)
+func (c Crier) say(tx *state.Tx, sinks []*spec.Sink, text string) error {
+	run, parts := c.compose(sinks, text)
 	if len(parts) == 0 {
 		return nil
 	}
@@ -94,7 +97,7 @@ func (c Crier) Say(tx *state.Tx, text string) error {
 }
 
 // compose cuts an alert for each sink that can take it. One that cannot must not keep the record from being stored.
-func (c Crier) compose(text string) (*work.Run, []state.Part) {
+func (c Crier) compose(sinks []*spec.Sink, text string) (*work.Run, []state.Part) {
 	now := c.Host.Now()
 	run := c.Host.Start(Messenger(c.Job), c.Env, &state.Run{Job: Queue(c.Job.ID), Name: c.Job.Name, Version: c.Version,
 		Slot: now.Truncate(time.Second), Cause: rand.Text(), Started: now})
@@ -102,10 +105,12 @@ func (c Crier) compose(text string) (*work.Run, []state.Part) {
 	run.Detail.Message = text
 	scope := &prompt.Scope{Job: c.Job.Name, Slot: run.Record.Slot, Since: run.Record.Slot, Now: run.Record.Slot, Output: text}
 	var parts []state.Part
-	for _, sink := range c.Job.Alerts {
-		plain := *sink
-		plain.Title = spec.Template{} // a title is written for the job's own messages
-		own, err := outbox.Compose(context.Background(), run, &plain, scope, text)
+	for _, sink := range sinks {
+		own, err := outbox.ComposeChain(sink, func(link *spec.Sink) ([]state.Part, error) {
+			plain := *link
+			plain.Title, plain.Mention.Expr = spec.Template{}, spec.Expr{} // they are written for the job's own messages
+			return outbox.Compose(context.Background(), run, &plain, scope, text)
+		})
 		if err != nil {
 			c.Host.Log.Error("the alert could not be made", "job", c.Job.Name, "sink", sink.Name, "error", run.Call.Redactor.Mask(err.Error()))
 		}

@@ -29,7 +29,7 @@ func Distress(criers []Crier, cause error) error {
 			if !first {
 				return nil
 			}
-			run, parts := c.compose(text)
+			run, parts := c.compose(c.Job.Alerts, text)
 			err := outbox.SendUnrecorded(context.Background(), run, parts)
 			if err != nil {
 				_ = os.Remove(marker) // so that the next process tries again

@@ -71,6 +71,22 @@ func describe(run *state.Run) string {
 	return notice(heading, facts, next)
 }
 
+// Awaiting asks for a run's message to be approved. Those that an approval names are asked, else the alert sinks.
+func (c Crier) Awaiting(run *state.Run, approvals []*spec.Approval, message string) state.Change {
+	return state.Each(approvals, func(tx *state.Tx, approval *spec.Approval) error {
+		sinks := approval.Notify
+		if sinks == nil {
+			sinks = c.Job.Alerts
+		}
+		facts := fmt.Sprintf("Run %d is held until %s.", run.ID, run.Local(c.Host.Now().Add(approval.Lasts())).Format(timeLayout))
+		if message != "" {
+			facts += "\n\n> " + prompt.Escape(shorten(message))
+		}
+		return c.say(tx, sinks, notice(run.Title()+" awaits approval", facts,
+			fmt.Sprintf("`runner show %d`, then `runner approve %[1]d` or `runner reject %[1]d`", run.ID)))
+	})
+}
+
 // Quiet tells that a job has delivered nothing for longer than it expects to.
 func (c Crier) Quiet(since time.Time) state.Change {
 	text := notice(c.Job.Name+" has gone quiet", fmt.Sprintf("Nothing has been delivered since %s, and expect_every is %s.",

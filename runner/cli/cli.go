@@ -107,7 +107,10 @@ func (a *app) root(started *bool) *cobra.Command {
 		return err
 	}
 	root.AddCommand(a.validateCommand(), a.onceCommand(), a.tickCommand(), a.daemonCommand(), a.nextCommand(), a.whyCommand(),
-		a.statusCommand(), a.historyCommand(), a.showCommand(), a.versionCommand())
+		a.statusCommand(), a.historyCommand(), a.showCommand(), a.auditCommand(), a.retryCommand(),
+		a.decideCommand("approve", "Send a message that is held for approval", true),
+		a.decideCommand("reject", "Drop a message that is held for approval, with its items", false),
+		a.versionCommand())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
 		completion.Example = "  source <(runner completion bash)"

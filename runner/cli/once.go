@@ -4,15 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/signal"
-	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"runner/runner"
+	"runner/runner/state"
 	"runner/runner/workspace"
 	"runner/spec"
 )
@@ -61,29 +60,27 @@ func (a *app) once(name string, o runner.OnceOptions) error {
 	if _, problems := a.workspace.Env(); problems != nil {
 		printDiagnostics(a.stderr, a.workspace, problems)
 	}
-	ctx, stop := interruptible()
-	defer stop()
-	r := &reporter{app: a, log: a.logger(slog.LevelInfo)}
-	summaries := a.stdout
-	if slices.ContainsFunc(job.Sinks, func(sink *spec.Sink) bool { return sink.Type == "stdout" }) && !o.DryRun {
-		summaries = a.stderr // stdout is the message's alone
+	return a.attendedIn(runner.Options{ReadOnly: o.DryRun}, func(ctx context.Context, engine *runner.Engine) error { return engine.Once(ctx, job, o) })
+}
+
+// summarize prints a result for someone who is waiting for it.
+func (r *reporter) summarize(result runner.Result) {
+	record := r.note(result)
+	if result.Dry {
+		record.System, record.Prompt, record.Message = result.Detail.System, result.Detail.Prompt, result.Detail.Message
 	}
-	report := func(result runner.Result) {
-		record := r.note(result)
-		if result.Dry {
-			record.System, record.Prompt, record.Message = result.Detail.System, result.Detail.Prompt, result.Detail.Message
-		}
-		if a.json {
-			_ = printJSON(a.stdout, record) // the exit code still tells
-			return
-		}
-		section(a.stdout, "system", record.System)
-		section(a.stdout, "prompt", record.Prompt)
-		section(a.stdout, "message", record.Message)
-		fmt.Fprintln(summaries, printable(summary(record)))
+	if r.json {
+		_ = printJSON(r.stdout, record) // the exit code still tells
+		return
 	}
-	return r.exit(a.withEngine(runner.Options{ReadOnly: o.DryRun, Log: r.log, Observe: r.observer(), Report: report},
-		func(engine *runner.Engine) error { return engine.Once(ctx, job, o) }))
+	section(r.stdout, "system", record.System)
+	section(r.stdout, "prompt", record.Prompt)
+	section(r.stdout, "message", record.Message)
+	out := r.stdout
+	if result.ToStdout {
+		out = r.stderr // stdout is the message's alone
+	}
+	fmt.Fprintln(out, printable(summary(record)))
 }
 
 func summary(record resultJSON) string {
@@ -99,6 +96,9 @@ func summary(record resultJSON) string {
 	}
 	if why := explanation(record.Record); why != "" {
 		text += ": " + why
+	}
+	if record.Reason == state.Approval {
+		text += fmt.Sprintf("\nNext: runner show %s, then runner approve %[1]s or runner reject %[1]s", record.ID)
 	}
 	if !record.UsedUp.IsZero() {
 		text += "\nThis used up the slot at " + clock(record.UsedUp) + ", which will be skipped."

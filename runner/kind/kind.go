@@ -114,6 +114,8 @@ type SinkTraits struct {
 	Acts bool
 	// Command says that the step may take as long as the run, and needs no message.
 	Command bool
+	// Stdout says that the sink writes to the runner's standard output.
+	Stdout bool
 	// Rows says that the sink writes its own templates, and needs no message.
 	Rows bool
 }

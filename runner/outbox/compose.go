@@ -24,12 +24,16 @@ func Compose(ctx context.Context, run *work.Run, sink *spec.Sink, scope *prompt.
 	if err != nil {
 		return nil, err
 	}
-	title = call.Redactor.Scrub(title)
-	contents, err := target.Split(call, kind.Message{Title: title, Subject: subject(title, text, run.Job.Name), Text: text})
+	message := kind.Message{Title: call.Redactor.Scrub(title), Text: text}
+	message.Subject = subject(message.Title, text, run.Job.Name)
+	if message.Mentions, err = mentions(run, sink, scope); err != nil {
+		return nil, err
+	}
+	contents, err := target.Split(call, message)
 	if err != nil {
 		return nil, err
 	}
-	body := state.PartBody{Type: sink.Type, Resend: target.Traits().Repeatable}
+	body := state.PartBody{Type: sink.Type, Resend: sink.IfUnsure == spec.Resend || sink.IfUnsure == "" && target.Traits().Repeatable}
 	for _, template := range sink.Templates {
 		if body.Fields == nil {
 			body.Fields = map[string]prompt.Pieces{}
@@ -41,8 +45,28 @@ func Compose(ctx context.Context, run *work.Run, sink *spec.Sink, scope *prompt.
 	parts := make([]state.Part, len(contents))
 	for i, content := range contents {
 		content.ID = "msg_" + rand.Text()
-		body.Content = content
+		body.Content, body.Continues = content, i > 0
 		parts[i] = state.Part{Sink: sink.Name, Status: state.PartPending, PartBody: body}
+	}
+	return parts, nil
+}
+
+// ComposeChain gives the parts of a sink, followed by those of its fallbacks, which stand by.
+func ComposeChain(sink *spec.Sink, compose func(*spec.Sink) ([]state.Part, error)) (parts []state.Part, err error) {
+	for i, link := range sink.Chain() {
+		own, err := compose(link)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", link.Name, err)
+		}
+		if len(own) == 0 && i == 0 {
+			break
+		}
+		for _, part := range own {
+			if part.Backup = i > 0; part.Backup {
+				part.Status = state.PartStandby
+			}
+			parts = append(parts, part)
+		}
 	}
 	return parts, nil
 }
@@ -81,8 +105,10 @@ func Fits(job *spec.Job, parts []state.Part) bool {
 
 func sinkOf(job *spec.Job, name string) *spec.Sink {
 	for _, sink := range job.Sinks {
-		if sink.Name == name {
-			return sink
+		for ; sink != nil; sink = sink.Fallback {
+			if sink.Name == name {
+				return sink
+			}
 		}
 	}
 	return nil

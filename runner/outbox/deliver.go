@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -10,26 +11,36 @@ import (
 	"runner/runner/work"
 )
 
+// Patience is how long later passes go on trying a message.
+const Patience = 24 * time.Hour
+
 // delivery is one pass over a run's parts. Its sinks proceed side by side, each in its own lane.
 type delivery struct {
 	run   *work.Run
-	parts []state.Part
+	parts []*state.Part
 	lanes []*lane
 
 	mu      sync.Mutex
 	working int
-	// last is the final lane's final mark, which is stored with the outcome.
-	last *state.Part
+	// last are the final lane's final marks, which are stored with the outcome.
+	last []*state.Part
 }
 
 func newDelivery(run *work.Run, parts []state.Part) *delivery {
-	d := &delivery{run: run, parts: parts}
+	d := &delivery{run: run}
+	var current *lane
 	for i := range parts {
-		if i == 0 || parts[i].Sink != parts[i-1].Sink {
-			d.lanes = append(d.lanes, &lane{delivery: d, name: parts[i].Sink, behind: run.Behind[parts[i].Sink]})
+		part := &parts[i]
+		if current == nil || part.Sink != current.name {
+			next := &lane{delivery: d, name: part.Sink, behind: run.Behind[part.Sink], unsaved: new([]*state.Part)}
+			if part.Backup {
+				current.backup, next.unsaved = next, current.unsaved
+			} else {
+				d.lanes = append(d.lanes, next)
+			}
+			current = next
 		}
-		current := d.lanes[len(d.lanes)-1]
-		current.parts = append(current.parts, &parts[i])
+		current.parts, d.parts = append(current.parts, part), append(d.parts, part)
 	}
 	return d
 }
@@ -38,22 +49,23 @@ func newDelivery(run *work.Run, parts []state.Part) *delivery {
 // Like the rest of the package, it fails only if the store does; how the sending went is in the run's record.
 func Post(ctx context.Context, run *work.Run, parts []state.Part, reserve state.Change) error {
 	d := newDelivery(run, parts)
+	changes := []state.Change{reserve}
 	for _, l := range d.lanes {
-		if l.behind == 0 {
-			l.parts[0].Status = state.PartSending
+		if first := l.parts[0]; l.behind == nil && first.Status == state.PartPending {
+			changes = append(changes, l.book(first))
 		}
 	}
 	run.Record.Saved = run.Now()
-	if err := run.SaveDetail(reserve, func(tx *state.Tx) error { return addParts(tx, run.Record, parts) }); err != nil {
+	if err := run.SaveDetail(append(changes, d.addParts)...); err != nil {
 		return err
 	}
 	return d.send(ctx)
 }
 
-func addParts(tx *state.Tx, record *state.Run, parts []state.Part) error {
-	for i := range parts {
-		parts[i].Position = i
-		if err := tx.AddPart(record.ID, &parts[i]); err != nil {
+func (d *delivery) addParts(tx *state.Tx) error {
+	for i, part := range d.parts {
+		part.Position = i
+		if err := tx.AddPart(d.run.Record.ID, part); err != nil {
 			return err
 		}
 	}
@@ -62,14 +74,14 @@ func addParts(tx *state.Tx, record *state.Run, parts []state.Part) error {
 
 // Queue saves a new run's message within another's transaction, for the next pass to send.
 func Queue(tx *state.Tx, run *work.Run, parts []state.Part) error {
-	record := run.Record
-	newDelivery(run, parts).summarize()
+	record, d := run.Record, newDelivery(run, parts)
+	d.summarize()
 	record.Status, record.IfDelivered.Status = state.Waiting, state.OK
 	record.Saved, record.Wake = run.Now(), run.Now()
 	if err := tx.AddRun(record, &run.Detail); err != nil {
 		return err
 	}
-	return addParts(tx, record, parts)
+	return d.addParts(tx)
 }
 
 // SendUnrecorded makes one attempt at each part, without the store. It is only for telling that the store has failed.
@@ -85,128 +97,97 @@ func SendUnrecorded(ctx context.Context, run *work.Run, parts []state.Part) (err
 	return err
 }
 
-// Again says which parts a later pass sends, besides the pending ones.
-type Again struct{ Failed, Unsure bool }
-
-// Resume sends the saved parts that lack a receipt. A pass that asks for no others gives up on an old message.
-func Resume(ctx context.Context, run *work.Run, parts []state.Part, again Again) error {
-	d := newDelivery(run, parts)
-	expired := again == Again{} && run.Now().Sub(run.Record.Saved) > Patience
-	var changed []*state.Part
-	for i := range parts {
-		switch part := &parts[i]; {
-		case part.Status == state.PartFailed && again.Failed, part.Status == state.PartUnsure && again.Unsure:
-			part.Status = state.PartPending
-			changed = append(changed, part)
-		case part.Status == state.PartPending && expired:
-			giveUp(part, "given up after 24 hours")
-			changed = append(changed, part)
-		}
-	}
-	// Marked running, the run is looked at again if this process dies.
-	run.Record.Status, run.Record.Wake = state.Running, run.Now()
-	if err := run.Save(d.marks(changed...)); err != nil {
-		return err
-	}
-	return d.send(ctx)
-}
-
 func (d *delivery) send(ctx context.Context) error {
 	d.working = len(d.lanes)
 	failures := make([]error, len(d.lanes))
-	var others sync.WaitGroup
-	for i, l := range d.lanes[1:] {
-		others.Go(func() { failures[i+1] = l.send(ctx) })
+	drive := func(i int) {
+		if failures[i] = d.lanes[i].send(ctx); failures[i] == nil {
+			failures[i] = d.leave(*d.lanes[i].unsaved)
+		}
 	}
-	failures[0] = d.lanes[0].send(ctx)
+	var others sync.WaitGroup
+	for i := 1; i < len(d.lanes); i++ {
+		others.Go(func() { drive(i) })
+	}
+	drive(0)
 	others.Wait()
 	if err := errors.Join(failures...); err != nil {
 		return err
 	}
 	d.run.Record.Passes++
+	finalize := d.finalize(d.last)
 	outcome := d.outcome()
-	return d.run.Finish(outcome, d.marks(d.last), d.finalize(d.last))
+	return d.run.Finish(outcome, d.marks(d.last), finalize, d.settleReservations())
 }
 
-// mark stores the standing of a lane's parts.
-func (d *delivery) mark(parts ...*state.Part) error {
+// mark stores the standing of some of a lane's parts, after another change.
+func (d *delivery) mark(first state.Change, parts []*state.Part) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if finalize := d.finalize(parts...); finalize != nil {
-		return d.run.Save(d.marks(parts...), finalize)
+	if finalize := d.finalize(parts); finalize != nil {
+		return d.run.Save(first, d.marks(parts), finalize)
 	}
-	return d.run.Store.Write(d.marks(parts...))
+	return d.run.Store.Write(state.All(first, d.marks(parts)))
 }
 
-// leave ends a lane, whose last mark may not be stored yet.
-func (d *delivery) leave(unsaved *state.Part) error {
+// leave ends a lane, whose last marks may not be stored yet.
+func (d *delivery) leave(unsaved []*state.Part) error {
 	d.mu.Lock()
-	d.working--
-	if d.working == 0 {
+	if d.working--; d.working == 0 {
 		d.last, unsaved = unsaved, nil
 	}
 	d.mu.Unlock()
-	if unsaved == nil {
+	if len(unsaved) == 0 {
 		return nil
 	}
-	return d.mark(unsaved)
+	return d.mark(nil, unsaved)
 }
 
-func (d *delivery) marks(parts ...*state.Part) state.Change {
-	return state.Each(parts, func(tx *state.Tx, part *state.Part) error {
-		if part == nil {
-			return nil
-		}
-		return tx.MarkPart(d.run.Record.ID, part)
-	})
+func (d *delivery) marks(parts []*state.Part) state.Change {
+	return state.Each(parts, func(tx *state.Tx, part *state.Part) error { return tx.MarkPart(d.run.Record.ID, part) })
+}
+
+// mayHaveArrived reports whether any of the parts was sent, or may have been.
+func mayHaveArrived(parts []*state.Part) bool {
+	return slices.ContainsFunc(parts, func(part *state.Part) bool { return part.Status == state.PartSent || part.Maybe })
 }
 
 // finalize uses up the run's reservations, if one of these parts is the first that may have arrived.
-func (d *delivery) finalize(parts ...*state.Part) state.Change {
+func (d *delivery) finalize(parts []*state.Part) state.Change {
 	record := d.run.Record
-	for _, part := range parts {
-		if !record.Final && part != nil && (part.Status == state.PartSent || part.Maybe) {
-			record.Final = true
-			now := d.run.Now()
-			return func(tx *state.Tx) error { return tx.Finalize(record, now) }
-		}
+	if record.Final || !mayHaveArrived(parts) {
+		return nil
 	}
-	return nil
+	record.Final = true
+	now := d.run.Now()
+	return func(tx *state.Tx) error { return tx.Finalize(record, now) }
 }
 
-// Recover settles the parts that a dead process was sending.
-func Recover(run *work.Run, parts []state.Part) error {
-	d := newDelivery(run, parts)
-	var changed []*state.Part
-	for i := range parts {
-		if part := &parts[i]; part.Status == state.PartSending {
-			doubt(part, "the runner died while it was sending")
-			changed = append(changed, part)
-		}
-	}
-	d.summarize()
-	return run.Save(d.marks(changed...), d.finalize(changed...))
-}
-
-// Abandon closes a run without sending what is left of its message. If none of it arrived, its items are pending
-// again and its period is free.
-func Abandon(run *work.Run, parts []state.Part, outcome state.Outcome, why string) error {
-	d := newDelivery(run, parts)
-	var changed []*state.Part
-	for i := range parts {
-		if part := &parts[i]; part.Status == state.PartPending {
-			giveUp(part, why)
-			changed = append(changed, part)
-		}
-	}
-	d.summarize()
-	record := run.Record
-	if record.Final {
-		return run.Close(outcome, d.marks(changed...))
+// settleReservations is for a run that closes without any part having arrived. Its items are pending again and its
+// period is free, unless someone rejected the message.
+func (d *delivery) settleReservations() state.Change {
+	record := d.run.Record
+	switch {
+	case record.Final || !record.Wake.IsZero():
+		return nil
+	case record.Has(state.PartRejected):
+		return func(tx *state.Tx) error { return tx.Consume(record) }
 	}
 	record.Period = ""
-	return run.Close(outcome, d.marks(changed...), func(tx *state.Tx) error { return tx.Release(record) })
+	return func(tx *state.Tx) error { return tx.Release(record) }
 }
 
-// Patience is how long later passes go on trying a message.
-const Patience = 24 * time.Hour
+// change applies an edit to the parts that have one of the statuses, and returns them.
+func change(parts []*state.Part, edit func(*state.Part), statuses ...state.PartStatus) (changed []*state.Part) {
+	for _, part := range parts {
+		if slices.Contains(statuses, part.Status) {
+			edit(part)
+			changed = append(changed, part)
+		}
+	}
+	return changed
+}
+
+func become(status state.PartStatus) func(*state.Part) {
+	return func(part *state.Part) { part.Status = status }
+}

@@ -16,66 +16,117 @@ type lane struct {
 	*delivery
 	name  string
 	parts []*state.Part
+	// backup is the lane of the sink's fallback.
+	backup *lane
 	// behind is the earlier run that this sink must deliver first, if any.
-	behind int64
-	// pause is how long the service asked to be left alone.
+	behind *state.Run
+	// asked says that a person wants this pass, so that it does not wait out a service's ban.
+	asked bool
+	// turn is when the destination's pace lets the next part go, if that is not at once.
+	turn time.Time
+	// pause is how long the destination is to be left alone after this pass.
 	pause time.Duration
-	// unsaved is a part whose last mark waits to be stored with the next one.
-	unsaved *state.Part
+	// unsaved are the parts whose last marks wait to be stored with the next one.
+	unsaved *[]*state.Part
 }
 
+func (l *lane) note(parts ...*state.Part) { *l.unsaved = append(*l.unsaved, parts...) }
+
+func (l *lane) flush(first state.Change) error {
+	parts := *l.unsaved
+	*l.unsaved = nil
+	return l.mark(first, parts)
+}
+
+// reached reports whether anything may have arrived through this lane or its backups.
+func (l *lane) reached() bool { return l != nil && (mayHaveArrived(l.parts) || l.backup.reached()) }
+
+// send sends the lane's parts, or else has its backup send its own. Once a backup has begun, it has taken over.
 func (l *lane) send(ctx context.Context) error {
-	for _, part := range l.parts {
-		if l.behind != 0 {
-			break
-		}
-		if part.Status == state.PartPending || part.Status == state.PartSending {
-			if err := l.sendPart(ctx, part); err != nil {
-				return err
-			}
-		}
-		if part.Status == state.PartPending || part.Status == state.PartFailed {
-			break
+	if !l.backup.reached() {
+		if err := l.sendParts(ctx); err != nil {
+			return err
 		}
 	}
-	return l.leave(l.unsaved)
+	if l.backup == nil {
+		return nil
+	}
+	if l.backup.reached() || l.isStuck() {
+		l.note(change(l.backup.parts, become(state.PartPending), state.PartStandby)...)
+		if err := l.backup.send(ctx); err != nil {
+			return err
+		}
+	}
+	if l.backup.reached() {
+		l.note(change(l.parts, become(state.PartReplaced), state.PartPending, state.PartFailed)...)
+	} else {
+		l.note(change(l.backup.parts, become(state.PartStandby), state.PartPending, state.PartFailed)...)
+	}
+	return nil
+}
+
+// isStuck reports whether a part has failed that has certainly not arrived.
+func (l *lane) isStuck() bool {
+	for _, part := range l.parts {
+		if !part.Maybe && (part.Status == state.PartFailed || part.Status == state.PartPending && (part.Error != "" || l.pause > 0)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *lane) sendParts(ctx context.Context) error {
+	// One refused row must not hold back the others, but so many in a row say that the sink is broken.
+	const mostRefusals = 5
+	refusals := 0
+	for i, part := range l.parts {
+		if l.behind != nil || part.Status != state.PartPending && part.Status != state.PartSending {
+			continue
+		}
+		if refusals == mostRefusals || part.Continues && l.parts[i-1].Status == state.PartFailed {
+			part.Status, part.Error = state.PartFailed, "not sent, since what came before it failed"
+			l.note(part)
+			continue
+		}
+		if err := l.sendPart(ctx, part); err != nil || part.Status == state.PartPending {
+			return err
+		}
+		if refusals++; part.Status != state.PartFailed {
+			refusals = 0
+		}
+	}
+	return nil
 }
 
 func (l *lane) sendPart(ctx context.Context, part *state.Part) error {
 	for attempt := 1; ; attempt++ {
-		if part.Status != state.PartSending {
-			if ctx.Err() != nil {
-				return nil
-			}
-			part.Status = state.PartSending
-			if err := l.flush(part); err != nil {
-				return err
-			}
+		if err := l.awaitTurn(ctx, part); err != nil || part.Status != state.PartSending {
+			return err
 		}
 		failure := l.attempt(ctx, part)
-		l.unsaved = part
+		l.note(part)
 		if part.Status == state.PartSent || part.Status == state.PartUnsure {
 			return nil
 		}
 		pause, again := l.step().Pause(attempt, failure)
-		if !again {
-			return nil
+		if again {
+			part.Status = state.PartPending
 		}
-		part.Status = state.PartPending
-		if err := l.flush(nil); err != nil {
+		if err := l.flush(l.ban()); err != nil || !again || !work.Sleep(ctx, pause, l.run.Draining) {
 			return err
-		}
-		if !work.Sleep(ctx, pause, l.run.Draining) {
-			return nil
 		}
 	}
 }
 
-func (l *lane) step() work.Step {
+func (l *lane) sink() (*spec.Sink, kind.Sink) {
 	sink := sinkOf(l.run.Job, l.name)
-	command := sink.Kind.(kind.Sink).Traits().Command
-	step := l.run.Step(spec.StageSink, l.name, &sink.Entry, command)
-	if l.run.Record.Passes > 0 && !command {
+	return sink, sink.Kind.(kind.Sink)
+}
+
+func (l *lane) step() work.Step {
+	sink, target := l.sink()
+	step := l.run.Step(spec.StageSink, l.name, &sink.Entry, target.Traits().Command)
+	if l.run.Record.Passes > 0 && !target.Traits().Command {
 		step.Waits = nil // the passes are the retries now
 	}
 	return step
@@ -83,29 +134,22 @@ func (l *lane) step() work.Step {
 
 // attempt sends a part once, and sets its status from how that went.
 func (l *lane) attempt(ctx context.Context, part *state.Part) error {
-	target := sinkOf(l.run.Job, l.name).Kind.(kind.Sink)
+	_, target := l.sink()
 	part.Attempts++
 	failure := l.run.Attempt(ctx, l.step(), part.Attempts, func(ctx context.Context, _ *state.Step) (err error) {
-		part.Receipt, err = target.Send(ctx, l.callFor(ctx, part), part.Content)
+		part.Receipt, err = target.Send(ctx, l.callFor(part), part.Content)
 		return err
 	})
 	l.judge(part, failure)
 	return failure
 }
 
-func (l *lane) flush(next *state.Part) error {
-	previous := l.unsaved
-	l.unsaved = nil
-	return l.mark(previous, next)
-}
-
 // callFor gives the sink its templates as they were rendered when the message was saved.
-func (l *lane) callFor(ctx context.Context, part *state.Part) *kind.Call {
+func (l *lane) callFor(part *state.Part) *kind.Call {
 	call := l.run.Call
-	call.Guard = kind.GuardOf(ctx)
 	call.Render = func(t spec.Template) (prompt.Pieces, error) {
 		if t.IsStatic() {
-			return prompt.Render(ctx, t, &prompt.Scope{})
+			return prompt.Render(context.Background(), t, &prompt.Scope{})
 		}
 		return part.Fields[t.Key], nil
 	}
@@ -115,38 +159,18 @@ func (l *lane) callFor(ctx context.Context, part *state.Part) *kind.Call {
 func (l *lane) judge(part *state.Part, failure error) {
 	mask := l.run.Call.Redactor.Mask
 	part.Receipt.Output, part.Receipt.Ref = mask(part.Receipt.Output), mask(part.Receipt.Ref)
-	if failure == nil {
+	var class kind.Class
+	if class, l.pause = kind.Classify(failure); failure == nil {
 		part.Status, part.Error, part.SentAt = state.PartSent, "", l.run.Now()
 		return
 	}
-	var class kind.Class
-	class, l.pause = kind.Classify(failure)
 	part.Error = mask(failure.Error())
 	switch class {
 	case kind.Transient:
 		part.Status = state.PartPending
 	case kind.Unsure:
-		doubt(part, part.Error)
+		doubt(part.Error)(part)
 	case kind.Permanent, kind.Exited:
 		part.Status = state.PartFailed
 	}
-}
-
-// doubt marks a part that may have arrived.
-func doubt(part *state.Part, why string) {
-	part.Status, part.Maybe, part.Error = state.PartUnsure, true, why
-	if part.Resend {
-		part.Status = state.PartPending
-	}
-}
-
-func giveUp(part *state.Part, why string) {
-	part.Status = state.PartFailed
-	if part.Maybe {
-		part.Status = state.PartUnsure
-	}
-	if part.Error != "" {
-		why = part.Error + " (" + why + ")"
-	}
-	part.Error = why
 }

@@ -1,7 +1,9 @@
 package outbox
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,67 +11,114 @@ import (
 	"runner/spec"
 )
 
-// standing sums up a lane by the part that stopped it, else by one that may not have arrived.
+// A lane stands as its first part that has the first of these statuses.
+var byConcern = []state.PartStatus{state.PartPending, state.PartHeld, state.PartFailed, state.PartExpired, state.PartReplaced,
+	state.PartUnsure, state.PartRejected, state.PartStandby, state.PartSent}
+
+// telling gives the part that says most about the lane, with its number.
+func (l *lane) telling() (*state.Part, int) {
+	for _, status := range byConcern {
+		if i := slices.IndexFunc(l.parts, func(part *state.Part) bool { return part.Status == status }); i >= 0 {
+			return l.parts[i], i + 1
+		}
+	}
+	return l.parts[0], 1
+}
+
 func (l *lane) standing() state.Delivery {
-	delivery := state.Delivery{Sink: l.name, Status: state.PartSent}
-	for i, part := range l.parts {
-		if part.Status == state.PartSent {
-			continue
-		}
-		delivery.Status, delivery.Error = part.Status, part.Error
-		switch {
-		case part.Status == state.PartPending && l.behind != 0:
-			delivery.Error = fmt.Sprintf("queued behind run %d", l.behind)
-		case part.Error == "":
-			delivery.Error = "not tried yet"
-		case part.Status == state.PartUnsure:
-			delivery.Error += "; it may have arrived, so it is not sent again"
-		}
-		if len(l.parts) > 1 {
-			delivery.Error = fmt.Sprintf("part %d of %d: %s", i+1, len(l.parts), delivery.Error)
-		}
-		if part.Status != state.PartUnsure {
-			break
+	part, number := l.telling()
+	delivery := state.Delivery{Sink: l.name, Status: part.Status, Error: part.Error}
+	if part.Status == state.PartPending && l.behind != nil {
+		delivery.Error = fmt.Sprintf("queued behind run %d", l.behind.ID)
+	}
+	if delivery.Error == "" {
+		return delivery
+	}
+	if part.Status == state.PartUnsure {
+		delivery.Error += "; it may have arrived, so it is not sent again"
+	}
+	if len(l.parts) > 1 {
+		delivery.Error = fmt.Sprintf("part %d of %d: %s", number, len(l.parts), delivery.Error)
+	}
+	if l.backup != nil {
+		if backup := l.backup.standing(); backup.Status == state.PartStandby && backup.Error != "" {
+			delivery.Error += fmt.Sprintf("; its fallback %s: %s", backup.Sink, backup.Error)
 		}
 	}
 	return delivery
 }
 
-func (d *delivery) summarize() {
-	d.run.Record.Deliveries = nil
+// summarize puts each sink's standing in the record, and returns the lanes in the same order.
+func (d *delivery) summarize() (lanes []*lane) {
+	record := d.run.Record
+	record.Deliveries = nil
 	for _, l := range d.lanes {
-		d.run.Record.Deliveries = append(d.run.Record.Deliveries, l.standing())
+		for ; l != nil; l = l.backup {
+			if delivery := l.standing(); delivery.Status != state.PartStandby {
+				record.Deliveries, lanes = append(record.Deliveries, delivery), append(lanes, l)
+			}
+		}
 	}
+	return lanes
 }
 
 // outcome judges the pass, and sets when the run is next looked at.
 func (d *delivery) outcome() state.Outcome {
-	d.summarize()
 	record := d.run.Record
 	record.Wake = time.Time{}
-	reason := state.MaybeSent
-	var problems []string
-	for i, delivery := range record.Deliveries {
-		if delivery.Status == state.PartSent {
-			continue
-		}
-		problems = append(problems, delivery.Sink+": "+delivery.Error)
-		if delivery.Status == state.PartUnsure {
-			continue
-		}
-		reason = state.Undelivered
-		wake := state.Parked
-		if l := d.lanes[i]; delivery.Status == state.PartPending && l.behind == 0 {
-			wake = d.run.Now().Add(max(l.pause, backoff(record.Passes)))
-		}
-		if record.Wake.IsZero() || wake.Before(record.Wake) {
-			record.Wake = wake
+	wakeBy := func(t time.Time) {
+		if record.Wake.IsZero() || t.Before(record.Wake) {
+			record.Wake = t
 		}
 	}
-	if problems == nil {
-		return record.IfDelivered
+	var failure, waiting state.Reason
+	var problems, replaced []string
+	for i, l := range d.summarize() {
+		delivery := record.Deliveries[i]
+		reason := state.Undelivered
+		switch part, _ := l.telling(); delivery.Status {
+		case state.PartPending:
+			if l.behind != nil {
+				wakeBy(state.Parked)
+			} else {
+				wakeBy(d.run.Now().Add(max(l.pause, backoff(record.Passes))))
+			}
+			if delivery.Error == "" || l.behind != nil && l.behind.Status == state.Waiting {
+				waiting = cmp.Or(waiting, state.Paced)
+				continue
+			}
+		case state.PartHeld:
+			wakeBy(part.Expires)
+			waiting = state.Approval
+			continue
+		case state.PartFailed:
+			wakeBy(state.Parked)
+		case state.PartExpired:
+			reason = state.Expired
+		case state.PartUnsure:
+			reason = state.MaybeSent
+		case state.PartReplaced:
+			replaced = append(replaced, fmt.Sprintf("%s: %s; the message went to its fallback", delivery.Sink, cmp.Or(delivery.Error, "it is blocked for now")))
+			continue
+		default:
+			continue
+		}
+		failure, problems = cmp.Or(failure, reason), append(problems, delivery.Sink+": "+delivery.Error)
 	}
-	return state.Outcome{Status: state.Failed, Reason: reason, Stage: spec.StageSink, Error: strings.Join(problems, "; ")}
+	outcome := record.IfDelivered
+	switch {
+	case failure != "":
+		return state.Outcome{Status: state.Failed, Reason: failure, Stage: spec.StageSink, Error: strings.Join(append(replaced, problems...), "; ")}
+	case waiting != "":
+		return state.Outcome{Status: state.Waiting, Reason: waiting}
+	case !record.Final:
+		return state.Outcome{Status: state.Skipped, Reason: state.Rejected}
+	case replaced != nil && outcome.Status == state.OK:
+		return state.Outcome{Status: state.Degraded, Reason: state.Fallback, Stage: spec.StageSink, Error: strings.Join(replaced, "; ")}
+	case replaced != nil:
+		outcome.Error += "; " + strings.Join(replaced, "; ")
+	}
+	return outcome
 }
 
 // backoff is a minute at first, and grows to a quarter of an hour. It is a little short, so that a timer that fires

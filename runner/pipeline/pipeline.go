@@ -21,6 +21,8 @@ type pipeline struct {
 	outcome state.Outcome
 	// held are the pending items that the message holds.
 	held []*state.Pending
+	// awaited are the approvals that parts of the message are held for.
+	awaited []*spec.Approval
 	// missing names the sources that the message was made without.
 	missing []string
 	// modelFailure is why the message is a fallback, if it is one.
@@ -70,9 +72,11 @@ func Execute(ctx context.Context, run *work.Run) error {
 	if !run.Record.Forced {
 		run.Record.Period = run.Job.OncePer.Of(run.Record.Slot)
 	}
-	return outbox.Post(ctx, run, parts, state.Each(p.held, func(tx *state.Tx, item *state.Pending) error {
-		return tx.Reserve(item.ID, run.Record.ID)
-	}))
+	reserve := state.Each(p.held, func(tx *state.Tx, item *state.Pending) error { return tx.Reserve(item.ID, run.Record.ID) })
+	if p.awaited != nil {
+		reserve = state.All(reserve, run.OnHold(p.awaited))
+	}
+	return outbox.Post(ctx, run, parts, reserve)
 }
 
 func (p *pipeline) compose(ctx context.Context) ([]state.Part, error) {

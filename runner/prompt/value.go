@@ -139,3 +139,16 @@ func cloneList[T any](list []T) []any {
 	}
 	return copied
 }
+
+// AsList gives the entries of an expression's value, if it is a list.
+func AsList(value any) ([]any, bool) {
+	list := reflect.ValueOf(value)
+	if list.Kind() != reflect.Slice {
+		return nil, false
+	}
+	entries := make([]any, list.Len())
+	for i := range entries {
+		entries[i] = list.Index(i).Interface()
+	}
+	return entries, true
+}

@@ -12,7 +12,7 @@ type stdout struct{ whole }
 
 func (*stdout) Check(*spec.Checker) {}
 
-func (*stdout) Traits() kind.SinkTraits { return kind.SinkTraits{} }
+func (*stdout) Traits() kind.SinkTraits { return kind.SinkTraits{Stdout: true} }
 
 // Send writes once, so that the messages of concurrent runs do not interleave.
 func (*stdout) Send(_ context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {

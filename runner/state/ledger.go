@@ -91,3 +91,11 @@ func (t *Tx) Reserve(id, run int64) error {
 func (t *Tx) Release(r *Run) error {
 	return t.exec(`UPDATE pending SET run = 0 WHERE job = ? AND entry = ? AND run = ?`, r.Job, r.Entry, r.ID)
 }
+
+// Consume uses up the items that a run had reserved.
+func (t *Tx) Consume(r *Run) error {
+	if r.Items == 0 {
+		return nil
+	}
+	return t.exec(`DELETE FROM pending WHERE job = ? AND entry = ? AND run = ?`, r.Job, r.Entry, r.ID)
+}

@@ -17,7 +17,26 @@ const (
 	PartSent    PartStatus = "sent"
 	PartFailed  PartStatus = "failed"
 	PartUnsure  PartStatus = "unsure"
+	// Held parts await approval, and become pending, rejected or expired.
+	PartHeld     PartStatus = "held"
+	PartRejected PartStatus = "rejected"
+	PartExpired  PartStatus = "expired"
+	// A fallback's parts stand by, and those of the sink that it took over from are replaced.
+	PartStandby  PartStatus = "standby"
+	PartReplaced PartStatus = "replaced"
 )
+
+// Public is the status as a run record has it: sent, pending, failed or unsure.
+func (s PartStatus) Public() PartStatus {
+	switch s {
+	case PartSending, PartHeld, PartStandby:
+		return PartPending
+	case PartRejected, PartExpired, PartReplaced:
+		return PartFailed
+	default:
+		return s
+	}
+}
 
 // Part is one request's worth of a saved message.
 type Part struct {
@@ -44,6 +63,12 @@ type PartBody struct {
 	// Type is the type of sink that Content was made for.
 	Type    string    `json:"type"`
 	Content kind.Part `json:"content"`
+	// Continues says that the part belongs to the same message as the one before it.
+	Continues bool `json:"continues,omitempty"`
+	// Backup says that the part's sink is the fallback of the sink before it.
+	Backup bool `json:"backup,omitempty"`
+	// Expires is when a held part stops waiting for approval.
+	Expires time.Time `json:"expires,omitzero"`
 	// Resend says that the part is sent again even if it may have arrived.
 	Resend bool `json:"resend,omitempty"`
 	// Fields are the sink's templates as they were rendered, by key, with their variables unresolved.

@@ -92,10 +92,8 @@ func (r Reader) DeliveredBefore(job, entry string, slot time.Time) (found time.T
 
 // Finalize uses up what a run's message had reserved, and counts the delivery. It is called once for a run.
 func (t *Tx) Finalize(r *Run, now time.Time) error {
-	if r.Items > 0 {
-		if err := t.exec(`DELETE FROM pending WHERE job = ? AND entry = ? AND run = ?`, r.Job, r.Entry, r.ID); err != nil {
-			return err
-		}
+	if err := t.Consume(r); err != nil {
+		return err
 	}
 	counted := 1
 	if r.Forced {
@@ -144,4 +142,12 @@ func (t *Tx) DeleteRun(id int64) error {
 		return err
 	}
 	return t.exec(`DELETE FROM runs WHERE id = ?`, id)
+}
+
+// Restart drops a run's message, and gives it the version that it starts again on.
+func (t *Tx) Restart(r *Run) error {
+	if err := t.exec(`DELETE FROM parts WHERE run = ?`, r.ID); err != nil {
+		return err
+	}
+	return t.exec(`UPDATE runs SET version = ?, commit_id = ? WHERE id = ?`, r.Version, r.Commit, r.ID)
 }

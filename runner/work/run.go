@@ -61,10 +61,12 @@ type Run struct {
 	NotBefore time.Time
 	// OnFinish is stored with the outcome.
 	OnFinish state.Change
+	// OnHold is stored with a message that awaits approvals.
+	OnHold func([]*spec.Approval) state.Change
 	// Dry runs send nothing and leave the ledger alone. Unrecorded ones do not store their record either.
 	Dry, Unrecorded bool
 	// Behind names the sinks that still owe an earlier message, with that message's run.
-	Behind  map[string]int64
+	Behind  map[string]*state.Run
 	Printed bytes.Buffer
 
 	steps    sync.Mutex

@@ -142,3 +142,16 @@ CREATE TABLE troubles (
     told    BIGINT NOT NULL,
     PRIMARY KEY (subject, cause)
 ) WITHOUT ROWID;
+
+-- The recent and booked requests to each paced destination, and the pauses that services have asked for.
+CREATE TABLE turns (
+    destination TEXT NOT NULL,
+    at          BIGINT NOT NULL
+);
+CREATE INDEX turns_destination ON turns (destination, at);
+
+CREATE TABLE bans (
+    destination TEXT PRIMARY KEY,
+    since       BIGINT NOT NULL,
+    until_at    BIGINT NOT NULL
+) WITHOUT ROWID;

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/spf13/cobra"
+
+	"runner/runner"
+)
+
+func (a *app) retryCommand() *cobra.Command {
+	var unsure bool
+	command := &cobra.Command{
+		Use:   "retry RUN",
+		Short: "Send what a run still lacks",
+		Long: `Send the saved parts that a run still lacks, without asking the model again. A run that failed before it had
+a message starts again from its sources.`,
+		Example: `  runner retry 42
+  runner retry 42 --unsure`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.attended(func(ctx context.Context, engine *runner.Engine) error { return engine.Retry(ctx, args[0], unsure) })
+		},
+	}
+	command.Flags().BoolVar(&unsure, "unsure", false, "also send the parts that may have arrived")
+	return command
+}
+
+func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
+	return &cobra.Command{
+		Use:     name + " RUN",
+		Short:   short,
+		Example: "  runner show 42\n  runner " + name + " 42",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.attended(func(ctx context.Context, engine *runner.Engine) error { return engine.Decide(ctx, args[0], approve) })
+		},
+	}
+}
+
+// attended does work that a person is waiting for, and shows its steps and results.
+func (a *app) attended(act func(context.Context, *runner.Engine) error) error {
+	return a.attendedIn(runner.Options{}, act)
+}
+
+func (a *app) attendedIn(o runner.Options, act func(context.Context, *runner.Engine) error) error {
+	ctx, stop := interruptible()
+	defer stop()
+	r := &reporter{app: a, log: a.logger(slog.LevelInfo)}
+	o.Log, o.Observe, o.Report = r.log, r.observer(), r.summarize
+	return r.exit(a.withEngine(o, func(engine *runner.Engine) error { return act(ctx, engine) }))
+}
