@@ -34,6 +34,7 @@ func newWorld(t *testing.T, keys string) *world {
 	space, err := workspace.At(filepath.Join(t.TempDir(), "jobs.d"), &spec.Catalog{Sinks: sink.Kinds, Compile: prompt.Compile})
 	w.check(err)
 	w.check(os.Mkdir(space.Path(space.Dir), 0o755))
+	w.check(os.WriteFile(space.Path("jobs.d/_config.yaml"), []byte("limits: {history_age: 3650d, history_runs: 1000000}"), 0o644))
 	w.engine, err = runner.Open(runner.Options{Workspace: space, Simulated: true, Now: func() time.Time { return w.now },
 		Stdout: &work.Serial{Writer: &w.printed}, Log: slog.New(slog.NewTextHandler(io.Discard, nil))})
 	w.check(err)

@@ -137,7 +137,7 @@ func (l *lane) attempt(ctx context.Context, part *state.Part) error {
 	_, target := l.sink()
 	part.Attempts++
 	failure := l.run.Attempt(ctx, l.step(), part.Attempts, func(ctx context.Context, _ *state.Step) (err error) {
-		part.Receipt, err = target.Send(ctx, l.callFor(part), part.Content)
+		part.Receipt, err = target.Send(ctx, l.callFor(part, kind.GuardOf(ctx)), part.Content)
 		return err
 	})
 	l.judge(part, failure)
@@ -145,8 +145,9 @@ func (l *lane) attempt(ctx context.Context, part *state.Part) error {
 }
 
 // callFor gives the sink its templates as they were rendered when the message was saved.
-func (l *lane) callFor(part *state.Part) *kind.Call {
+func (l *lane) callFor(part *state.Part, guard *kind.Guard) *kind.Call {
 	call := l.run.Call
+	call.Guard = guard
 	call.Render = func(t spec.Template) (prompt.Pieces, error) {
 		if t.IsStatic() {
 			return prompt.Render(context.Background(), t, &prompt.Scope{})

@@ -1,0 +1,38 @@
+package sink
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"runner/runner/kind"
+)
+
+func (*file) Lost(path string, part kind.Part) string {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return path + " is missing"
+	case err != nil:
+		return err.Error()
+	case info.Size() == 0 && part.Text != "":
+		return path + " is empty"
+	}
+	return ""
+}
+
+func (f *file) Restore(path string, parts []kind.Part) error {
+	if f.Write != appendMode {
+		parts = parts[len(parts)-1:]
+	}
+	var text strings.Builder
+	for _, part := range parts {
+		text.WriteString(part.Text)
+	}
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	return replace(path, text.String())
+}
