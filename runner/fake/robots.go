@@ -34,11 +34,23 @@ func (s Security) readDingTalk(r *http.Request, body []byte) (Message, *sinkAnsw
 		Msgtype  string
 		Text     struct{ Content string }
 		Markdown struct{ Title, Text string }
+		At       struct {
+			IsAtAll              bool
+			AtMobiles, AtUserIDs []string
+		}
 	}
 	err := json.Unmarshal(body, &sent)
 	m := Message{Title: sent.Markdown.Title, Text: sent.Markdown.Text}
 	if sent.Msgtype == "text" {
 		m = Message{Text: sent.Text.Content}
+	}
+	for _, id := range append(sent.At.AtMobiles, sent.At.AtUserIDs...) {
+		if strings.Contains(m.Text, "@"+id) {
+			m.Pinged = append(m.Pinged, id)
+		}
+	}
+	if sent.At.IsAtAll {
+		m.Pinged = append(m.Pinged, "all")
 	}
 	query := r.URL.Query()
 	switch {
@@ -72,15 +84,26 @@ func WeCom(t testing.TB) *Sink {
 
 func readWeCom(r *http.Request, body []byte) (Message, *sinkAnswer) {
 	var sent struct {
-		Msgtype        string
-		Text, Markdown struct{ Content string }
-		V2             struct{ Content string } `json:"markdown_v2"`
+		Msgtype  string
+		Markdown struct{ Content string }
+		Text     struct {
+			Content string
+			Users   []string `json:"mentioned_list"`
+			Mobiles []string `json:"mentioned_mobile_list"`
+		}
+		V2 struct{ Content string } `json:"markdown_v2"`
 	}
 	err := json.Unmarshal(body, &sent)
 	contents := map[string]string{"text": sent.Text.Content, "markdown": sent.Markdown.Content, "markdown_v2": sent.V2.Content}
 	m, largest := Message{Text: contents[sent.Msgtype]}, 4096
 	if sent.Msgtype == "text" {
 		largest = 2048
+	}
+	if sent.Msgtype != "markdown_v2" {
+		m.Pinged = captured(`<@([^>]+)>`, m.Text)
+	}
+	for _, id := range append(sent.Text.Users, sent.Text.Mobiles...) {
+		m.Pinged = append(m.Pinged, strings.TrimPrefix(id, "@"))
 	}
 	switch {
 	case r.URL.Path != "/cgi-bin/webhook/send" || r.URL.Query().Get("key") != sinkToken:
@@ -127,6 +150,9 @@ func (s Security) readFeishu(r *http.Request, body []byte) (Message, *sinkAnswer
 		m.Text += element.Content
 	}
 	isCard := sent.Type == "interactive"
+	if m.Pinged = captured(`<at user_id\s*=\s*"([^"]+)"`, m.Text); isCard {
+		m.Pinged = captured(`<at id=([^>]+)>`, m.Text)
+	}
 	switch {
 	case r.URL.Path != feishuPath+sinkToken:
 		return m, feishuCode(19001, "param invalid: incoming webhook access token invalid")

@@ -8,16 +8,19 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+	"unicode/utf16"
 )
 
 // Sink is a running service that takes messages.
 type Sink struct {
-	// URL is the address to post to, with its Token.
+	// URL is the address to post to, with its Token, or the server's if the service takes the Token apart.
 	URL, Token string
 
 	service sinkService
@@ -35,8 +38,13 @@ type Message struct {
 	// ID is a webhook's webhook-id.
 	ID          string
 	Title, Text string
-	Header      http.Header
-	Body        []byte
+	// Pinged are the ids of those whom the service would notify, with "all" for everyone.
+	Pinged []string
+	Header http.Header
+	Body   []byte
+
+	// success replaces the service's usual answer.
+	success *sinkAnswer
 }
 
 // sinkService is what differs among the services.
@@ -109,6 +117,8 @@ func (s *Sink) serve(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler) // closes the connection without a reply
 	case fault.refuses():
 		answer = s.scripted(fault, r, body)
+	case answer == nil && message.success != nil:
+		answer = message.success
 	case answer == nil:
 		answer = s.service.coded(0, "ok")
 	}
@@ -122,6 +132,24 @@ func (s *Sink) serve(w http.ResponseWriter, r *http.Request) {
 	w.WriteHeader(answer.status)
 	_, _ = io.WriteString(w, answer.body)
 }
+
+// startServer starts a service that is addressed by its server's URL.
+func startServer(t testing.TB, service sinkService) *Sink {
+	t.Helper()
+	s := startSink(t, "/", service)
+	s.URL = strings.TrimSuffix(s.URL, "/"+sinkToken)
+	return s
+}
+
+// captured lists the first group of each match.
+func captured(pattern, text string) (found []string) {
+	for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {
+		found = append(found, match[1])
+	}
+	return found
+}
+
+func characters(text string) int { return len(utf16.Encode([]rune(text))) }
 
 func hmacBase64(key, message string) string {
 	mac := hmac.New(sha256.New, []byte(key))

@@ -24,6 +24,8 @@ type Dialect struct {
 	Quote Pair
 	// Link gets an escaped label, and an address without spaces, double quotes, ( ), < > or |.
 	Link func(label, url string) string
+	// LinksBare says that the service finds no address by itself, so a bare one goes through Link too.
+	LinksBare bool
 	// Fence surrounds a block of code.
 	Fence func(language string) Pair
 	// Headings is the deepest # heading. Deeper ones are bold lines.
@@ -38,6 +40,8 @@ type Dialect struct {
 	Break string
 	// MarkdownLike says that the service reads the start of a line, and emphasis, roughly as Markdown does.
 	MarkdownLike bool
+	// WordStyles says that a style starts and ends only at the edge of a word, which Chinese text does not show.
+	WordStyles bool
 	// Escape keeps text from being read as markup, and Verbatim does so for code.
 	Escape, Verbatim func(string) string
 	// Defuse breaks up mentions. It sees each finished line, so a mention cannot be put together from pieces.
@@ -100,6 +104,11 @@ func escape(text string, replace func(byte) string) string {
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// Literal renders text that is not Markdown as one line that holds no markup and pings nobody.
+func (d *Dialect) Literal(text string) string {
+	return d.inline([]span{{text: strings.Join(strings.Fields(text), " ")}})
+}
 
 func apply(change func(string) string, text string) string {
 	if change == nil {

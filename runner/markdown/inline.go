@@ -40,7 +40,7 @@ func (d *Dialect) span(s span) string {
 	}
 	text := apply(d.Escape, s.text)
 	switch {
-	case s.url == "" || s.bare && text == s.text:
+	case s.url == "" || s.bare && text == s.text && !d.LinksBare:
 		return text
 	case d.Link != nil:
 		return d.Link(text, s.url)
@@ -65,6 +65,7 @@ func (w *styleWriter) write(text string, wanted style) {
 	if touching && w.active&^wanted != 0 && !inWord(last) && inWord(first) {
 		w.out = append(w.out, Invisible...) // Markdown ends no emphasis between punctuation and a letter
 	}
+	joined, closes := w.WordStyles && len(w.space) == 0 && len(w.out) > 0 && text != "", w.active&^wanted != 0
 	for w.active&^wanted != 0 {
 		top := w.open[len(w.open)-1]
 		w.out = append(w.out, w.pair(top).Close...)
@@ -74,6 +75,9 @@ func (w *styleWriter) write(text string, wanted style) {
 		w.out = append(w.out, w.space...)
 	}
 	w.space = w.space[:0]
+	if joined && (closes || wanted&^monospace&^w.active != 0) {
+		w.out = append(w.out, Invisible...)
+	}
 	before := w.active
 	for s := bold; s < monospace; s <<= 1 {
 		if mark := w.pair(s).Open; wanted&^w.active&s != 0 && mark != "" {

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	"runner/runner/kind"
 	"runner/runner/markdown"
@@ -24,6 +25,15 @@ func (c *Chat) Check(checker *spec.Checker) { kind.CheckURL(checker, "url", c.UR
 // Traits says that a repeat would be seen twice.
 func (*Chat) Traits() kind.SinkTraits { return kind.SinkTraits{} }
 
+// destination is the webhook, to which the services tie their limits.
+func (c *Chat) destination(call *kind.Call) (string, error) {
+	address, err := call.URL(c.URL)
+	if err != nil {
+		return "", err
+	}
+	return address.String(), nil
+}
+
 // longestTitle is how many characters of a title go into a service's own field for it.
 const longestTitle = 64
 
@@ -33,57 +43,50 @@ func chatParts(m kind.Message, dialect markdown.Dialect, limit markdown.Limit) (
 	if len(texts) == 0 {
 		return nil, errors.New("the message is empty, and a chat takes no empty message")
 	}
-	preview := []rune(strings.Join(strings.Fields(m.Subject), " "))
-	if len(preview) > longestTitle {
-		preview = append(preview[:longestTitle-1], '…')
-	}
+	title := defuseTags(preview(m.Subject, longestTitle))
 	parts := make([]kind.Part, len(texts))
 	for i, text := range texts {
-		parts[i] = kind.Part{Title: defuseTags(string(preview)), Text: text}
+		parts[i] = kind.Part{Title: title, Text: text}
 	}
 	return parts, nil
 }
 
+// preview shortens text to one line of at most longest characters.
+func preview(text string, longest int) string {
+	line := []rune(strings.Join(strings.Fields(text), " "))
+	if len(line) > longest {
+		line = append(line[:longest-1], '…')
+	}
+	return string(line)
+}
+
+// titleApart is for a service that shows a part's Title. The title stays in the text only if it would be cut.
+func titleApart(m kind.Message, longest int) kind.Message {
+	if utf8.RuneCountInString(m.Title) <= longest && strings.TrimSpace(m.Text) != "" {
+		m.Title = ""
+	}
+	return m
+}
+
 func postJSON[T any](ctx context.Context, address *url.URL, body T) (*kind.Response, error) {
+	return postJSONWith(ctx, address, http.Header{}, body)
+}
+
+func postJSONWith[T any](ctx context.Context, address *url.URL, header http.Header, body T) (*kind.Response, error) {
 	encoded, err := kind.EncodeJSON(body)
 	if err != nil {
 		return nil, err
 	}
-	header := http.Header{"Content-Type": {"application/json; charset=utf-8"}}
+	header.Set("Content-Type", "application/json; charset=utf-8")
 	return kind.Do(ctx, kind.Request{Method: http.MethodPost, URL: address, Header: header, Body: encoded})
 }
 
-// defuseTags breaks up the mentions <@name> and <at …>, also where the bracket is written as an entity.
-func defuseTags(text string) string {
-	return separate(text, "<;", func(before, after string) bool {
-		if after = strings.TrimLeft(after, " \t"); !strings.HasPrefix(after, "@") && !strings.EqualFold(after[:min(2, len(after))], "at") {
-			return false
-		}
-		before = strings.ToLower(before[max(0, len(before)-len("&#x3c;")):])
-		return strings.HasSuffix(before, "<") || strings.HasSuffix(before, "&lt;") ||
-			strings.HasSuffix(before, "60;") || strings.HasSuffix(before, "3c;")
-	})
-}
-
-// separate puts an invisible space after each of the ASCII marks where it would join with what follows.
-func separate(text, marks string, joins func(before, after string) bool) string {
-	var out strings.Builder
-	done := 0
-	for at := 0; ; {
-		found := strings.IndexAny(text[at:], marks)
-		if found < 0 {
-			break
-		}
-		if at += found + 1; joins(text[:at], text[at:]) {
-			out.WriteString(text[done:at])
-			out.WriteString(markdown.Invisible)
-			done = at
-		}
+// serverAt gives the address in a url key, or the service's usual one if the key is left out.
+func serverAt(call *kind.Call, t spec.Template, usual string) (*url.URL, error) {
+	if t.IsZero() {
+		return url.Parse(usual)
 	}
-	if done == 0 {
-		return text
-	}
-	return out.String() + text[done:]
+	return call.URL(t)
 }
 
 // Guarded is a Chat whose robot may demand a signature and a keyword.

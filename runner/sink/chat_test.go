@@ -99,7 +99,7 @@ func TestChatDialects(t *testing.T) {
 	} {
 		f := load(t, `{type: %s, url: "${NO_SUCH_URL}"}`, name)
 		if parts, err := f.Kind.Split(f.Call, say(text)); err != nil || parts[0].Text != want {
-			t.Errorf("%s: got %q, %v\nwant %q", name, parts, err, want)
+			t.Errorf("%s: got %+v, %v\nwant %q", name, parts, err, want)
 		}
 		_, err := f.Kind.Split(f.Call, say(" \n"))
 		wantFailure(t, err, kind.Permanent, "empty")

@@ -8,26 +8,39 @@ import (
 
 	"runner/runner/kind"
 	"runner/runner/markdown"
+	"runner/spec"
 )
 
 type dingTalk struct {
 	Guarded `yaml:",inline"`
 }
 
-// dingTalkBody has no "at", without which DingTalk pings nobody.
 type dingTalkBody struct {
 	Type     string `json:"msgtype"`
 	Markdown struct {
 		Title string `json:"title"`
 		Text  string `json:"text"`
 	} `json:"markdown"`
+	// At decides who is pinged, whatever the text says.
+	At struct {
+		All     bool     `json:"isAtAll"`
+		Mobiles []string `json:"atMobiles,omitempty"`
+		Users   []string `json:"atUserIds,omitempty"`
+	} `json:"at,omitzero"`
 }
+
+func (d *dingTalk) Destination(call *kind.Call) (string, error) { return d.destination(call) }
+
+func (*dingTalk) Rates() []spec.Rate { return []spec.Rate{{Count: 20, Per: time.Minute}} }
+
+func (*dingTalk) MentionsAll() bool { return true }
 
 func (*dingTalk) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
 	const largestRequest = 20000
 	dialect := markdown.Common()
 	dialect.Strike, dialect.Code, dialect.Fence, dialect.Rule = markdown.Pair{}, markdown.Pair{}, nil, ""
-	return chatParts(m, dialect, markdown.Limit{Max: largestRequest - envelope, Size: markdown.JSONBytes})
+	return pings{all: "@所有人", person: func(id, _ string) string { return "@" + id }, listed: true}.
+		parts(m, dialect, markdown.Limit{Max: largestRequest - envelope, Size: markdown.JSONBytes})
 }
 
 func (d *dingTalk) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
@@ -40,6 +53,8 @@ func (d *dingTalk) Send(ctx context.Context, call *kind.Call, part kind.Part) (k
 	}
 	body := dingTalkBody{Type: "markdown"}
 	body.Markdown.Title, body.Markdown.Text = part.Title, p.text
+	body.At.All = part.Mentions.All
+	body.At.Mobiles, body.At.Users = mobilesAndUsers(part.Mentions)
 	reply, err := postJSON(ctx, p.address, body)
 	if err != nil {
 		return kind.Receipt{}, err

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"runner/runner/kind"
 	"runner/runner/markdown"
+	"runner/spec"
 )
 
 type feishu struct {
@@ -44,17 +44,25 @@ type feishuElement struct {
 
 const feishuCardRejected = 11246
 
+func (f *feishu) Destination(call *kind.Call) (string, error) { return f.destination(call) }
+
+func (*feishu) Rates() []spec.Rate {
+	return []spec.Rate{{Count: 5, Per: time.Second}, {Count: 100, Per: time.Minute}}
+}
+
+func (*feishu) MentionsAll() bool { return true }
+
 // Split makes the title the card's header, or a heading if a header would cut it.
 func (*feishu) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
 	const largestRequest = 20000
 	dialect := markdown.Common()
 	dialect.Tables, dialect.Escape, dialect.Defuse = 3, markdown.Entities, defuseTags
-	if utf8.RuneCountInString(m.Title) <= longestTitle && strings.TrimSpace(m.Text) != "" {
-		m = kind.Message{Subject: m.Title, Text: m.Text}
-	} else {
+	m.Subject = m.Title
+	if m = titleApart(m, longestTitle); m.Title != "" {
 		m.Subject = ""
 	}
-	return chatParts(m, dialect, markdown.Limit{Max: largestRequest - envelope, Size: markdown.JSONBytes})
+	return pings{all: "<at id=all></at>", person: func(id, _ string) string { return "<at id=" + id + "></at>" }}.
+		parts(m, dialect, markdown.Limit{Max: largestRequest - envelope, Size: markdown.JSONBytes})
 }
 
 func (f *feishu) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
@@ -71,10 +79,22 @@ func (f *feishu) Send(ctx context.Context, call *kind.Call, part kind.Part) (kin
 	// Feishu's rules for cards are not all published, and a rejected card is certain not to have been shown.
 	if refused, ok := errors.AsType[*refusal](err); ok && refused.code == feishuCardRejected {
 		plain := feishuBody{Type: "text"}
-		plain.Content.Text = defuseTags(strings.TrimSpace(part.Title + "\n\n" + html.UnescapeString(p.text)))
+		plain.Content.Text = feishuPlain(part, p.text)
 		err = postFeishu(ctx, call, p, plain)
 	}
 	return kind.Receipt{}, err
+}
+
+// feishuPlain rewrites a card as a text message, which has its own form of mention.
+func feishuPlain(part kind.Part, text string) string {
+	tags := ""
+	if hasMentions(part.Mentions) {
+		var line string
+		line, text, _ = strings.Cut(text, "\n\n")
+		// Names in this line are escaped, so every tag in it is a real mention.
+		tags = strings.NewReplacer("<at id=", `<at user_id="`, "></at>", `"></at>`).Replace(line) + "\n\n"
+	}
+	return tags + defuseTags(strings.TrimSpace(part.Title+"\n\n"+html.UnescapeString(text)))
 }
 
 func postFeishu(ctx context.Context, call *kind.Call, p posting, body feishuBody) error {

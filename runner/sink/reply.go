@@ -37,16 +37,38 @@ type refusal struct {
 
 func (r *refusal) Error() string { return r.text }
 
+// unconfirmed describes a reply that lacks the service's proof of success.
+func unconfirmed(call *kind.Call, reply *kind.Response, proof string) error {
+	if !reply.OK() {
+		return statusError(call, reply)
+	}
+	return kind.Fail(kind.Unsure, fmt.Errorf("%s answered %d without %s, so the message may not have arrived; check url. The reply: %s",
+		reply.URL.Host, reply.Status, proof, cmp.Or(call.Excerpt(reply.Body), "empty")))
+}
+
+// withAdvice adds what to fix, if that is known, and keeps the class of err.
+func withAdvice(err error, advice string) error {
+	if advice == "" {
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, advice)
+}
+
+// withPause lengthens the pause of a transient failure to the seconds that a reply's body asked for.
+func withPause(err error, seconds float64) error {
+	class, pause := kind.Classify(err)
+	if class != kind.Transient {
+		return err
+	}
+	return kind.Throttled(max(pause, time.Duration(min(seconds, (24*time.Hour).Seconds())*float64(time.Second))), err)
+}
+
 // judge returns nil only if the reply's body says that the message was accepted.
 func (c codedReplies) judge(call *kind.Call, reply *kind.Response) error {
 	var fields map[string]json.RawMessage
 	var code *int
 	if json.Unmarshal(reply.Body, &fields) != nil || json.Unmarshal(fields[c.codeField], &code) != nil || code == nil {
-		if !reply.OK() {
-			return statusError(call, reply)
-		}
-		return kind.Fail(kind.Unsure, fmt.Errorf("%s answered %d without %s's %s, so the message may not have arrived; check url. The reply: %s",
-			reply.URL.Host, reply.Status, c.service, c.codeField, cmp.Or(call.Excerpt(reply.Body), "empty")))
+		return unconfirmed(call, reply, c.service+"'s "+c.codeField)
 	}
 	if *code == 0 && reply.OK() {
 		return nil

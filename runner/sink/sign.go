@@ -22,9 +22,14 @@ func signature(key []byte, message ...[]byte) string {
 
 // reveal resolves a sink's secret key. It is empty if the sink is not to sign.
 func reveal(call *kind.Call, secret spec.Secret) (string, error) {
+	return revealKey(call, "secret", secret)
+}
+
+// revealKey resolves the credential under a key, without the spaces that come with a paste.
+func revealKey(call *kind.Call, key string, secret spec.Secret) (string, error) {
 	text, err := call.Env.Secret(secret)
 	if err != nil {
-		return "", fmt.Errorf("secret: %w", err)
+		return "", fmt.Errorf("%s: %w", key, err)
 	}
 	return strings.TrimSpace(text), nil
 }

@@ -53,7 +53,7 @@ func TestBadKeys(t *testing.T) {
 
 func TestTraits(t *testing.T) {
 	for entry, want := range map[string]kind.SinkTraits{
-		`{type: stdout}`:                        {},
+		`{type: stdout}`:                        {Stdout: true},
 		`{type: wecom, url: "${U}"}`:            {},
 		`{type: webhook, url: "${U}"}`:          {Repeatable: true},
 		`{type: file, path: a}`:                 {Repeatable: true},

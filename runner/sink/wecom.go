@@ -7,6 +7,7 @@ import (
 
 	"runner/runner/kind"
 	"runner/runner/markdown"
+	"runner/spec"
 )
 
 // weCom sends the type markdown, since older clients show markdown_v2 as its source.
@@ -18,35 +19,43 @@ type weComBody struct {
 	Type     string `json:"msgtype"`
 	Markdown struct {
 		Content string `json:"content"`
-	} `json:"markdown"`
+	} `json:"markdown,omitzero"`
+	Text struct {
+		Content string   `json:"content"`
+		Users   []string `json:"mentioned_list,omitempty"`
+		Mobiles []string `json:"mentioned_mobile_list,omitempty"`
+	} `json:"text,omitzero"`
 }
 
+const weComText = "text"
+
+func (w *weCom) Destination(call *kind.Call) (string, error) { return w.destination(call) }
+
+func (*weCom) Rates() []spec.Rate { return []spec.Rate{{Count: 20, Per: time.Minute}} }
+
+func (*weCom) MentionsAll() bool { return true }
+
+// Split adds a last part of plain text to ping everyone or a mobile number, which markdown cannot do.
 func (*weCom) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
-	const largestContent = 4096
-	return chatParts(m, markdown.Dialect{
+	const largestContent, largestText = 4096, 2048
+	dialect := markdown.Dialect{
 		Bold: markdown.Around("**"), Code: markdown.Around("`"), Quote: markdown.Pair{Open: "> "},
-		Headings: 6, MarkdownLike: true, Link: weComLink, Escape: escapeWeCom, Defuse: defuseTags,
-	}, markdown.Limit{Max: largestContent, Size: markdown.Bytes})
-}
-
-// escapeWeCom pulls tags, links and emphasis apart, because WeCom documents no way to escape them.
-func escapeWeCom(text string) string {
-	return separate(text, "<]*", func(before, after string) bool {
-		if after == "" {
-			return true
-		}
-		switch before[len(before)-1] {
-		case '<':
-			return after[0] != ' '
-		case ']':
-			return after[0] == '('
-		}
-		return after[0] == '*'
-	})
-}
-
-func weComLink(label, url string) string {
-	return "[" + strings.ReplaceAll(strings.ReplaceAll(label, "[", "［"), "]", "］") + "](" + url + ")"
+		Headings: 6, MarkdownLike: true, Link: unescapedLink, Escape: pullApart, Defuse: defuseTags,
+	}
+	limit := markdown.Limit{Max: largestContent, Size: markdown.Bytes}
+	if mobiles, _ := mobilesAndUsers(m.Mentions); !m.Mentions.All && len(mobiles) == 0 {
+		return pings{person: angledPing}.parts(m, dialect, limit)
+	}
+	parts, err := chatParts(m, dialect, limit)
+	if err != nil {
+		return nil, err
+	}
+	names := pings{person: func(_, _ string) string { return "" }}.line(m.Mentions, &markdown.Dialect{Defuse: defuseTags})
+	text := strings.TrimSpace("↑ " + parts[0].Title + " " + names)
+	if len(text) > largestText {
+		return nil, tooManyMentions(m.Mentions)
+	}
+	return append(parts, kind.Part{Text: text, Format: weComText, Mentions: m.Mentions}), nil
 }
 
 func (w *weCom) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
@@ -55,7 +64,14 @@ func (w *weCom) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind
 		return kind.Receipt{}, err
 	}
 	body := weComBody{Type: "markdown"}
-	body.Markdown.Content = part.Text
+	if part.Format == weComText {
+		body.Type, body.Text.Content = weComText, part.Text
+		if body.Text.Mobiles, body.Text.Users = mobilesAndUsers(part.Mentions); part.Mentions.All {
+			body.Text.Users = append(body.Text.Users, "@all")
+		}
+	} else {
+		body.Markdown.Content = part.Text
+	}
 	reply, err := postJSON(ctx, address, body)
 	if err != nil {
 		return kind.Receipt{}, err

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"runner/runner/kind"
+	"runner/runner/sink"
+)
+
+func splitMegabyte(*lab) row {
+	return row{
+		name: "split", work: "convert and split a 1 MB digest, slowest sink", unit: "ms", limit: 100,
+		runner: worstSink(func(s kind.Sink) (float64, error) { return splitTime(s, megabyte, 3) }),
+	}
+}
+
+func splitGrowth(*lab) row {
+	return row{
+		name: "split-growth", work: "the same for 10 MB, as a multiple of 1 MB, worst sink", unit: "times", limit: 15,
+		runner: worstSink(func(s kind.Sink) (float64, error) {
+			small, err := splitTime(s, megabyte, 3)
+			if err != nil {
+				return 0, err
+			}
+			large, err := splitTime(s, 10*megabyte, 1)
+			return large / max(small, 1), err // below a millisecond, a ratio is noise
+		}),
+	}
+}
+
+// worstSink gives the highest figure among the sinks that take a message.
+func worstSink(figure func(kind.Sink) (float64, error)) sample {
+	return func() (float64, error) {
+		worst := 0.0
+		for _, name := range slices.Sorted(maps.Keys(sink.Kinds)) {
+			s := sink.Kinds[name]().(kind.Sink)
+			if s.Traits().Rows {
+				continue
+			}
+			value, err := figure(s)
+			if err != nil {
+				return 0, fmt.Errorf("%s: %w", name, err)
+			}
+			worst = max(worst, value)
+		}
+		return worst, nil
+	}
+}
+
+// splitTime is the best of some tries, since the worst of many sinks would otherwise measure the host's busiest moment.
+func splitTime(s kind.Sink, size, tries int) (float64, error) {
+	const item = "- [A title of some length](https://a.example/2027/post) **new**: 一段简短的摘要, and more words.\n"
+	section := "## 今日要闻\n\n" + strings.Repeat(item, 20) + "\n| Name | Price |\n|-|-|\n| 茶 | 2 |\n\n"
+	message := kind.Message{Subject: "Digest", Text: strings.Repeat(section, size/len(section))}
+	times := make([]float64, tries)
+	for i := range times {
+		runtime.GC()
+		start := time.Now()
+		if _, err := s.Split(&kind.Call{Job: "bench"}, message); err != nil {
+			return 0, err
+		}
+		times[i] = milliseconds(time.Since(start))
+	}
+	return slices.Min(times), nil
+}

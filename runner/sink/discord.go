@@ -1,0 +1,101 @@
+package sink
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"runner/runner/kind"
+	"runner/runner/markdown"
+	"runner/spec"
+)
+
+type discord struct {
+	Chat `yaml:",inline"`
+}
+
+type discordBody struct {
+	Content string `json:"content"`
+	Flags   int    `json:"flags"`
+	// Allowed decides who is pinged, whatever the text says.
+	Allowed struct {
+		Parse []string `json:"parse"`
+		Users []string `json:"users,omitempty"`
+	} `json:"allowed_mentions"`
+}
+
+func (d *discord) Destination(call *kind.Call) (string, error) { return d.destination(call) }
+
+func (*discord) Rates() []spec.Rate {
+	return []spec.Rate{{Count: 5, Per: 2 * time.Second}, {Count: 30, Per: time.Minute}}
+}
+
+func (*discord) MentionsAll() bool { return true }
+
+func (*discord) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
+	const longestContent = 2000
+	dialect := markdown.Common()
+	escape, link := dialect.Escape, dialect.Link
+	dialect.Headings, dialect.Rule, dialect.Break = 3, "", ""
+	dialect.Escape = func(text string) string { return strings.ReplaceAll(escape(text), "||", `\|\|`) } // a spoiler
+	dialect.Link = func(label, url string) string {
+		// Discord shows the markup of a link whose label is an address.
+		if strings.ReplaceAll(label, `\`, "") == url {
+			return "<" + url + ">"
+		}
+		return link(label, url)
+	}
+	// Allowing @everyone allows the text's too.
+	if m.Mentions.All {
+		dialect.Defuse = func(text string) string {
+			return separate(text, "@", func(_, after string) bool {
+				return strings.HasPrefix(after, "everyone") || strings.HasPrefix(after, "here")
+			})
+		}
+	}
+	return pings{all: "@everyone", person: angledPing}.parts(m, dialect, markdown.Limit{Max: longestContent, Size: markdown.UTF16})
+}
+
+func (d *discord) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	const noLinkPreviews = 4
+	address, err := call.URL(d.URL)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	// Without wait, a message that was not saved gives no error.
+	query := address.Query()
+	query.Set("wait", "true")
+	address.RawQuery = query.Encode()
+	body := discordBody{Content: part.Text, Flags: noLinkPreviews}
+	if body.Allowed.Parse = []string{}; part.Mentions.All {
+		body.Allowed.Parse = []string{"everyone"}
+	}
+	body.Allowed.Users = slices.Compact(slices.Sorted(slices.Values(slices.Concat(mobilesAndUsers(part.Mentions)))))
+	reply, err := postJSON(ctx, address, body)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	var said struct {
+		ID         string  `json:"id"`
+		Code       int     `json:"code"`
+		RetryAfter float64 `json:"retry_after"`
+	}
+	if json.Unmarshal(reply.Body, &said) == nil && reply.OK() && said.ID != "" {
+		return kind.Receipt{Ref: said.ID}, nil
+	}
+	return kind.Receipt{}, withAdvice(withPause(unconfirmed(call, reply, "Discord's message id"), said.RetryAfter), explainDiscord(said.Code))
+}
+
+func explainDiscord(code int) string {
+	switch code {
+	case 10015, 50027:
+		return wrongURL
+	case 50035:
+		return "check that each discord id in people is the user's number"
+	case 220001:
+		return "this is a forum channel, so add ?thread_id=… to url"
+	}
+	return ""
+}

@@ -1,0 +1,118 @@
+package sink
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"runner/runner/kind"
+	"runner/runner/markdown"
+	"runner/spec"
+)
+
+// ntfy publishes JSON to the server's root, so that no title has to pass through a header.
+type ntfy struct {
+	Chat  `yaml:",inline"`
+	Topic spec.Text   `yaml:"topic"`
+	Token spec.Secret `yaml:"token"`
+}
+
+type ntfyBody struct {
+	Topic    string `json:"topic"`
+	Title    string `json:"title,omitempty"`
+	Message  string `json:"message"`
+	Markdown bool   `json:"markdown"`
+}
+
+func (n *ntfy) Check(c *spec.Checker) {
+	n.Chat.Check(c)
+	if topic := string(n.Topic); topic != "" && !strings.Contains(topic, "${") && !isNtfyTopic(topic) {
+		c.Errorf("topic", "%s", ntfyTopicRule)
+	}
+}
+
+const ntfyTopicRule = "a topic is 1 to 64 letters, digits, - and _; set topic, or end url with it, as in https://ntfy.sh/my-topic"
+
+func isNtfyTopic(topic string) bool {
+	const longest = 64
+	return topic != "" && len(topic) <= longest && strings.Trim(strings.ToLower(topic), "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+}
+
+// Destination is the server, which counts a visitor's requests over all topics.
+func (n *ntfy) Destination(call *kind.Call) (string, error) {
+	server, _, err := n.locate(call)
+	if err != nil {
+		return "", err
+	}
+	return server.Host, nil
+}
+
+// Rates stays within a burst of 60 that refills by one in 5 seconds.
+func (*ntfy) Rates() []spec.Rate { return []spec.Rate{{Count: 60, Per: 5 * time.Minute}} }
+
+// Split stays below the size at which a message becomes an attachment, and so below the limit on JSON too.
+func (*ntfy) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
+	const largestMessage = 4095
+	dialect := markdown.Common()
+	dialect.Strike = markdown.Pair{}
+	return chatParts(titleApart(m, longestTitle), dialect, markdown.Limit{Max: largestMessage, Size: markdown.JSONBytes})
+}
+
+func (n *ntfy) locate(call *kind.Call) (server *url.URL, topic string, err error) {
+	if server, err = call.URL(n.URL); err != nil {
+		return nil, "", err
+	}
+	if topic, err = call.Env.Text(n.Topic); err != nil {
+		return nil, "", fmt.Errorf("topic: %w", err)
+	}
+	if root, last := path.Split(strings.TrimSuffix(server.Path, "/")); topic == "" || topic == last {
+		server.Path, topic = root, last
+	}
+	if !isNtfyTopic(topic) {
+		return nil, "", errors.New(ntfyTopicRule)
+	}
+	return server, topic, nil
+}
+
+func (n *ntfy) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	const dailyQuota = 42908
+	server, topic, err := n.locate(call)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	token, err := revealKey(call, "token", n.Token)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	header := http.Header{}
+	if token != "" {
+		header.Set("Authorization", "Bearer "+token)
+	}
+	reply, err := postJSONWith(ctx, server, header, ntfyBody{topic, part.Title, part.Text, true})
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	var said struct {
+		ID   string `json:"id"`
+		Code int    `json:"code"`
+		// Topic tells this message from the JSON itself, published as text because url is another topic's.
+		Topic string `json:"topic"`
+	}
+	if json.Unmarshal(reply.Body, &said) == nil && reply.OK() && said.ID != "" && (said.Topic == "" || said.Topic == topic) {
+		return kind.Receipt{Ref: said.ID}, nil
+	}
+	err = unconfirmed(call, reply, "ntfy's id of a message in the topic")
+	switch {
+	case said.Code == dailyQuota:
+		err = kind.Fail(kind.Permanent, withAdvice(err, "today's quota of messages is used up"))
+	case reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden:
+		err = withAdvice(err, "set token to an access token that may write to the topic")
+	}
+	return kind.Receipt{}, err
+}

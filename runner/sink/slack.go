@@ -1,0 +1,82 @@
+package sink
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"runner/runner/kind"
+	"runner/runner/markdown"
+	"runner/spec"
+)
+
+// slack sends mrkdwn, since incoming webhooks fail on the standard markdown block.
+type slack struct {
+	Chat `yaml:",inline"`
+}
+
+type slackBody struct {
+	// Text is what a notification shows.
+	Text   string         `json:"text"`
+	Blocks []slackSection `json:"blocks"`
+}
+
+type slackSection struct {
+	Type string    `json:"type"`
+	Text slackText `json:"text"`
+}
+
+type slackText struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+	// Verbatim keeps Slack from making a mention of a bare @here.
+	Verbatim bool `json:"verbatim"`
+}
+
+func (s *slack) Destination(call *kind.Call) (string, error) { return s.destination(call) }
+
+func (*slack) Rates() []spec.Rate { return []spec.Rate{{Count: 1, Per: time.Second}} }
+
+func (*slack) MentionsAll() bool { return true }
+
+func (*slack) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
+	const longestSection = 3000
+	keepFence := markdown.Common().Verbatim
+	escape := func(text string) string { return escapeAngles(keepFence(text)) }
+	return pings{all: "<!channel>", person: angledPing}.parts(m, markdown.Dialect{
+		Bold: markdown.Around("*"), Italic: markdown.Around("_"), Strike: markdown.Around("~"), Code: markdown.Around("`"),
+		Quote: markdown.Pair{Open: "> "}, WordStyles: true, LinksBare: true,
+		Link:   func(label, url string) string { return "<" + escapeAngles(url) + "|" + label + ">" },
+		Fence:  func(string) markdown.Pair { return markdown.Pair{Open: "```\n", Close: "\n```"} },
+		Escape: escape, Verbatim: escape,
+	}, markdown.Limit{Max: longestSection, Size: markdown.UTF16})
+}
+
+func (s *slack) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	address, err := call.URL(s.URL)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	reply, err := postJSON(ctx, address, slackBody{escapeAngles(part.Title), []slackSection{{"section", slackText{"mrkdwn", part.Text, true}}}})
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	said := strings.TrimSpace(string(reply.Body))
+	if reply.Status == http.StatusOK && said == "ok" {
+		return kind.Receipt{}, nil
+	}
+	return kind.Receipt{}, withAdvice(unconfirmed(call, reply, "Slack's ok"), explainSlack(said))
+}
+
+func explainSlack(said string) string {
+	switch said {
+	case "invalid_token", "no_service", "no_team":
+		return wrongURL
+	case "channel_not_found", "channel_is_archived":
+		return "the channel is gone, so set url to another channel's webhook"
+	case "action_prohibited":
+		return "ask the workspace's admin to allow this webhook"
+	}
+	return ""
+}

@@ -1,0 +1,159 @@
+package sink
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"runner/runner/kind"
+	"runner/runner/markdown"
+	"runner/spec"
+)
+
+// telegram sends HTML, which needs far less escaping than Telegram's own Markdown.
+type telegram struct {
+	URL    spec.Template `yaml:"url"`
+	Token  spec.Secret   `yaml:"token" validate:"required"`
+	ChatID spec.Text     `yaml:"chat_id" validate:"required"`
+}
+
+type telegramBody struct {
+	ChatID    string `json:"chat_id"`
+	Text      string `json:"text"`
+	ParseMode string `json:"parse_mode"`
+	Previews  struct {
+		Disabled bool `json:"is_disabled"`
+	} `json:"link_preview_options"`
+}
+
+type telegramReply struct {
+	OK     bool `json:"ok"`
+	Result struct {
+		ID int64 `json:"message_id"`
+	} `json:"result"`
+	Parameters struct {
+		RetryAfter float64 `json:"retry_after"`
+		MovedTo    int64   `json:"migrate_to_chat_id"`
+	} `json:"parameters"`
+}
+
+func (t *telegram) Check(c *spec.Checker) { kind.CheckURL(c, "url", t.URL) }
+
+func (*telegram) Traits() kind.SinkTraits { return kind.SinkTraits{} }
+
+func (t *telegram) Destination(call *kind.Call) (string, error) {
+	token, chat, err := t.account(call)
+	return token + " " + chat, err
+}
+
+// Rates includes a group's, unless chat_id is plainly a person's.
+func (t *telegram) Rates() []spec.Rate {
+	rates := []spec.Rate{{Count: 1, Per: time.Second}}
+	if onlyDigits(string(t.ChatID)) {
+		return rates
+	}
+	return append(rates, spec.Rate{Count: 20, Per: time.Minute})
+}
+
+func (*telegram) MentionsAll() bool { return false }
+
+func (*telegram) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) {
+	const longestText = 4096
+	tag := func(name string) markdown.Pair {
+		return markdown.Pair{Open: "<" + name + ">", Close: "</" + name + ">"}
+	}
+	return pings{person: telegramPing}.parts(m, markdown.Dialect{
+		Bold: tag("b"), Italic: tag("i"), Strike: tag("s"), Code: tag("code"), Quote: tag("blockquote"),
+		Link: telegramLink, Fence: func(string) markdown.Pair { return tag("pre") },
+		Escape: escapeTelegram, Verbatim: escapeAngles,
+	}, markdown.Limit{Max: longestText, Size: telegramSize})
+}
+
+func telegramLink(label, url string) string {
+	return `<a href="` + escapeAngles(url) + `">` + label + "</a>"
+}
+
+func telegramPing(id, name string) string {
+	if onlyDigits(id) {
+		return telegramLink(name, "tg://user?id="+id)
+	}
+	return "@" + strings.TrimPrefix(id, "@")
+}
+
+// escapeTelegram also breaks up @name, but not a mail address. Telegram finds no mention in code.
+func escapeTelegram(text string) string {
+	return escapeAngles(separate(text, "@", func(before, _ string) bool {
+		if len(before) == 1 {
+			return true
+		}
+		c := before[len(before)-2]
+		return (c < '0' || c > '9') && (c|0x20 < 'a' || c|0x20 > 'z')
+	}))
+}
+
+// telegramSize counts the characters that are left after parsing. A tag costs an eighth of its bytes, which keeps
+// a part within the 32,768 bytes of raw text too.
+func telegramSize(text string) int {
+	const bytesPerCharacter = 8
+	size := 0
+	for {
+		at := strings.IndexAny(text, "<&")
+		if at < 0 {
+			return size + markdown.UTF16(text)
+		}
+		end := byte(';')
+		if text[at] == '<' {
+			end = '>'
+		}
+		length := max(1, strings.IndexByte(text[at:], end)+1)
+		size += markdown.UTF16(text[:at]) + (length+bytesPerCharacter-1)/bytesPerCharacter
+		text = text[at+length:]
+	}
+}
+
+func (t *telegram) account(call *kind.Call) (token, chat string, err error) {
+	if chat, err = call.Env.Text(t.ChatID); err != nil {
+		return "", "", fmt.Errorf("chat_id: %w", err)
+	}
+	token, err = revealKey(call, "token", t.Token)
+	return token, strings.TrimSpace(chat), err
+}
+
+func (t *telegram) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	token, chat, err := t.account(call)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	server, err := serverAt(call, t.URL, "https://api.telegram.org")
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	body := telegramBody{ChatID: chat, Text: part.Text, ParseMode: "HTML"}
+	body.Previews.Disabled = true
+	reply, err := postJSON(ctx, server.JoinPath("bot"+token, "sendMessage"), body)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	var said telegramReply
+	if json.Unmarshal(reply.Body, &said) == nil && reply.OK() && said.OK {
+		return kind.Receipt{Ref: strconv.FormatInt(said.Result.ID, 10)}, nil
+	}
+	err = withPause(unconfirmed(call, reply, "Telegram's ok"), said.Parameters.RetryAfter)
+	return kind.Receipt{}, withAdvice(err, said.advice(reply.Status))
+}
+
+func (r telegramReply) advice(status int) string {
+	switch {
+	case r.Parameters.MovedTo != 0:
+		return fmt.Sprintf("the group has become a supergroup, so set chat_id to %d", r.Parameters.MovedTo)
+	case status == http.StatusUnauthorized || status == http.StatusNotFound:
+		return "copy the bot's token from BotFather into token again"
+	case status == http.StatusForbidden:
+		return "add the bot to the chat, or have the person start it"
+	}
+	return ""
+}
