@@ -1,0 +1,78 @@
+package database
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/go-sql-driver/mysql"
+	"github.com/jackc/pgx/v5/pgconn"
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+
+	"runner/runner/kind"
+)
+
+// failure classifies the error of a step. Lost is the class if the connection or the time ran out.
+func failure(ctx context.Context, step string, err error, lost kind.Class) error {
+	class := classify(err, lost)
+	if ctx.Err() != nil {
+		class, err = lost, context.Cause(ctx)
+	}
+	return kind.Fail(class, fmt.Errorf("%s: %w", step, err))
+}
+
+func classify(err error, lost kind.Class) kind.Class {
+	if said, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return postgresClass(said.Code, lost)
+	}
+	if said, ok := errors.AsType[*mysql.MySQLError](err); ok {
+		return mysqlClass(said.Number, lost)
+	}
+	if said, ok := errors.AsType[*sqlite.Error](err); ok {
+		return sqliteClass(said.Code(), lost)
+	}
+	_, network := errors.AsType[net.Error](err)
+	broken := []error{io.EOF, io.ErrUnexpectedEOF, driver.ErrBadConn, mysql.ErrInvalidConn, pgconn.ErrConnClosed}
+	if network || slices.ContainsFunc(broken, func(target error) bool { return errors.Is(err, target) }) {
+		return lost
+	}
+	return kind.Permanent
+}
+
+func postgresClass(code string, lost kind.Class) kind.Class {
+	switch {
+	case code == "08P01": // a protocol violation, such as a wrong number of args
+		return kind.Permanent
+	case strings.HasPrefix(code, "08"), strings.HasPrefix(code, "57"), code == "40003": // connection, shutdown, outcome unknown
+		return lost
+	case strings.HasPrefix(code, "53"), code == "40001", code == "40P01", code == "55P03": // resources, conflicts, locks
+		return kind.Transient
+	}
+	return kind.Permanent
+}
+
+func mysqlClass(number uint16, lost kind.Class) kind.Class {
+	switch number {
+	case 1053, 1180, 1317, 1927: // shutdown, error during commit, interrupted, killed
+		return lost
+	case 1021, 1040, 1114, 1203, 1205, 1213: // disk or table full, too many connections, lock wait, deadlock
+		return kind.Transient
+	}
+	return kind.Permanent
+}
+
+func sqliteClass(extended int, lost kind.Class) kind.Class {
+	switch extended & 0xff {
+	case sqlite3.SQLITE_IOERR:
+		return lost
+	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL:
+		return kind.Transient
+	}
+	return kind.Permanent
+}

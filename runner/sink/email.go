@@ -1,0 +1,119 @@
+package sink
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	netmail "net/mail"
+	"strings"
+
+	"github.com/wneessen/go-mail"
+
+	"runner/runner/kind"
+	"runner/runner/markdown"
+	"runner/runner/service/richtext"
+	"runner/spec"
+)
+
+type email struct {
+	MailServer `yaml:",inline"`
+	From       spec.Template   `yaml:"from" validate:"required"`
+	To         []spec.Template `yaml:"to" validate:"required,min=1"`
+	Cc         []spec.Template `yaml:"cc"`
+	Bcc        []spec.Template `yaml:"bcc"`
+}
+
+func (e *email) Check(c *spec.Checker) {
+	e.MailServer.Check(c)
+	for key, entries := range map[string][]spec.Template{"from": {e.From}, "to": e.To, "cc": e.Cc, "bcc": e.Bcc} {
+		for _, entry := range entries {
+			if entry.IsZero() || strings.Contains(entry.Source, "{") {
+				continue
+			}
+			if _, err := parseAddresses(entry.Source, key != "from"); err != nil {
+				c.Errorf(key, "%v", err)
+			}
+		}
+	}
+}
+
+func (*email) Traits() kind.SinkTraits { return kind.SinkTraits{} }
+
+func (*email) Split(_ *kind.Call, m kind.Message) ([]kind.Part, error) { return titledPart(m), nil }
+
+func (e *email) Send(ctx context.Context, call *kind.Call, part kind.Part) (kind.Receipt, error) {
+	server, err := e.resolve(call.Env)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	message, err := e.compose(call, part)
+	if err != nil {
+		return kind.Receipt{}, err
+	}
+	return kind.Receipt{Ref: message.GetMessageID()}, server.send(ctx, call, message)
+}
+
+const mailPage = `<!DOCTYPE html>
+<html><head><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>%s</title>
+<style>body{font-family:sans-serif;line-height:1.5} table{border-collapse:collapse} th,td{border:1px solid #ccc;padding:4px 8px}</style>
+</head><body>
+%s</body></html>
+`
+
+func (e *email) compose(call *kind.Call, part kind.Part) (*mail.Msg, error) {
+	message := mail.NewMsg(mail.WithNoDefaultUserAgent())
+	from, err := addresses(call, []spec.Template{e.From})
+	if err != nil {
+		return nil, err
+	}
+	if len(from) != 1 {
+		return nil, errors.New("from: it must be one address")
+	}
+	message.FromMailAddress(from[0])
+	for header, entries := range map[mail.AddrHeader][]spec.Template{mail.HeaderTo: e.To, mail.HeaderCc: e.Cc, mail.HeaderBcc: e.Bcc} {
+		list, err := addresses(call, entries)
+		if err != nil {
+			return nil, err
+		}
+		if len(list) > 0 {
+			message.SetAddrHeaderFromMailAddress(header, list...)
+		}
+	}
+	sender := from[0].Address
+	message.SetMessageIDWithValue(part.ID + sender[strings.LastIndexByte(sender, '@'):])
+	message.SetGenHeader("Auto-Submitted", "auto-generated") // keeps away out-of-office replies
+	message.Subject(part.Title)
+	document := markdown.Parse(part.Text)
+	body, err := richtext.HTML(document)
+	message.SetBodyString(mail.TypeTextPlain, richtext.Plain(document))
+	message.AddAlternativeString(mail.TypeTextHTML, fmt.Sprintf(mailPage, html.EscapeString(part.Title), body))
+	return message, err
+}
+
+// addresses takes only one address from an entry that prints a value, so that data cannot add a recipient.
+func addresses(call *kind.Call, entries []spec.Template) (all []*netmail.Address, err error) {
+	for _, entry := range entries {
+		text, err := call.Header(entry)
+		if err != nil {
+			return nil, err
+		}
+		if text == "" {
+			continue
+		}
+		list, err := parseAddresses(text, entry.IsStatic())
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", entry.Key, err)
+		}
+		all = append(all, list...)
+	}
+	return all, nil
+}
+
+func parseAddresses(text string, several bool) ([]*netmail.Address, error) {
+	list, err := netmail.ParseAddressList(text)
+	if err != nil || len(list) == 0 || len(list) > 1 && !several {
+		return nil, fmt.Errorf("%.100q is not one mail address; write ada@example.com or Ada <ada@example.com>", text)
+	}
+	return list, nil
+}

@@ -1,0 +1,113 @@
+package sink
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"testing"
+
+	"runner/runner/fake"
+	"runner/runner/kind"
+)
+
+func loadEmail(t *testing.T, keys string) (fixture, *fake.Sink) {
+	t.Helper()
+	server := fake.SMTP(t)
+	host, port, _ := net.SplitHostPort(server.URL)
+	return load(t, `{type: email, host: %s, port: %s, from: "报告 <runner@example.com>", %s}`, host, port, keys), server
+}
+
+func TestEmailHoldsTextAsText(t *testing.T) {
+	f, server := loadEmail(t, `to: "a@example.com, b@example.com", cc: a@example.com, bcc: c@example.com`)
+	text := richDigest + "\n<script>x()</script> [x](javascript:x()) ![i](https://example.com/i.png)\n.\n" + strings.Repeat("w", 3000)
+	receipt, err := f.deliver(t.Context(), kind.Message{Subject: "日报\r\nBcc: d@example.com", Text: text})
+	m := accepted(t, server, err, 1)[0]
+	if m.Title != "日报 Bcc: d@example.com" || m.ID != "<msg_1@example.com>" || receipt.Ref != m.ID || m.Header.Get("Bcc") != "" ||
+		!slices.Equal(m.Header["Delivered-To"], []string{"a@example.com", "b@example.com", "c@example.com"}) {
+		t.Errorf("got %q, %v", m.Title, m.Header)
+	}
+	wantAll(t, m.Text, "one (https://example.com/1)", "\n.\n", strings.Repeat("w", 3000))
+	wantAll(t, string(m.Body), "<h1>News</h1>", `<a href="https://example.com/1">one</a>`, `见<a href="https://example.com/bare">https://example.com/bare</a>，`, "<td>Ada</td>", "&lt;script&gt;", "<strong>")
+	for _, banned := range []string{"<script", "<img", `href="javascript`} {
+		if strings.Contains(string(m.Body), banned) {
+			t.Errorf("the HTML holds %s", banned)
+		}
+	}
+}
+
+func TestEmailFailures(t *testing.T) {
+	for _, c := range []struct {
+		keys    string
+		fault   fake.SinkFault
+		class   kind.Class
+		words   string
+		arrived int
+	}{
+		{keys: `to: [a@example.com, gone@example.com]`, class: kind.Permanent, words: "gone@example.com"},
+		{keys: `to: [a@example.com, full@example.com]`, class: kind.Transient, words: "sent to nobody"},
+		{keys: `to: '{{ "a@example.com, b@example.com" }}'`, class: kind.Permanent, words: "not one mail address"},
+		{keys: `to: a@example.com, user: reports, password: wrong`, class: kind.Permanent, words: "535"},
+		{keys: `to: a@example.com, tls: starttls`, class: kind.Permanent, words: "STARTTLS"},
+		{keys: `to: a@example.com, tls: tls`, class: kind.Permanent, words: "TLS handshake"},
+		{`to: a@example.com`, fake.SinkFault{Status: 451}, kind.Transient, "451", 0},
+		{`to: a@example.com`, fake.SinkFault{Status: 552}, kind.Permanent, "552", 0},
+		{`to: a@example.com`, fake.SinkFault{Drop: true}, kind.Unsure, "after the message", 1},
+	} {
+		f, server := loadEmail(t, c.keys)
+		server.Always(c.fault)
+		_, err := f.deliver(t.Context(), say("hi"))
+		wantFailure(t, err, c.class, c.words)
+		accepted(t, server, nil, c.arrived)
+	}
+}
+
+func TestEmailGivesUpOnASilentServer(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		conn, err := listener.Accept()
+		if cancel(); err == nil {
+			<-t.Context().Done()
+			_ = conn.Close()
+		}
+	}()
+	f := load(t, `{type: email, host: 127.0.0.1, port: %d, from: a@example.com, to: a@example.com}`, listener.Addr().(*net.TCPAddr).Port)
+	_, err = f.deliver(ctx, say("hi"))
+	wantFailure(t, err, kind.Transient, "canceled")
+}
+
+func TestEmailDefaults(t *testing.T) {
+	for given, want := range map[smtpServer]string{
+		{host: "mail.example.com"}:                        "starttls 587",
+		{host: "mail.example.com", port: "25"}:            "starttls 25",
+		{host: "mail.example.com", port: "465"}:           "tls 465",
+		{host: "mail.example.com", security: implicitTLS}: "tls 465",
+		{host: "localhost", user: "a"}:                    "none 25",
+		{host: "::1", port: "1025"}:                       "none 1025",
+	} {
+		if _, err := given.settle(); err != nil || string(given.security)+" "+given.port != want {
+			t.Errorf("got %+v, %v; want %s", given, err, want)
+		}
+	}
+}
+
+func emailCase(t *testing.T) contractCase {
+	server := fake.SMTP(t)
+	host, port, _ := net.SplitHostPort(server.URL)
+	return contractCase{
+		entry:       fmt.Sprintf(`{type: email, host: %s, port: %s, user: %s, password: %s, from: a@example.com, to: b@example.com}`, host, port, fake.SMTPUser, server.Token),
+		credentials: []string{server.Token},
+		arrived:     func(fixture) string { return shown(server) },
+		suffer: func(m mishap) bool {
+			fault, possible := map[mishap]fake.SinkFault{hangs: {Hang: true}, drops: {Drop: true}, echoes: {Echo: true}}[m]
+			server.Always(fault)
+			return possible
+		},
+	}
+}
