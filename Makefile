@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test lint bench
+.PHONY: build test integration lint bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/runner ./cmd/runner
@@ -8,6 +8,10 @@ build:
 # Needs only Go and git. RACE=1 adds the race detector, which also needs a C compiler.
 test:
 	go test $(if $(filter 1,$(RACE)),-race) ./...
+
+# Delivers through real servers on loopback. Needs mailpit, ntfy and PostgreSQL; .ci/run installs them.
+integration:
+	go test -tags integration -count=1 -run '^TestReal' ./runner/e2e
 
 # Needs golangci-lint v2. .ci/run installs one.
 lint:
