@@ -15,7 +15,7 @@ import (
 func splitMegabyte(*lab) row {
 	return row{
 		name: "split", work: "convert and split a 1 MB digest, slowest sink", unit: "ms", limit: 100,
-		runner: worstSink(func(s kind.Sink) (float64, error) { return splitTime(s, megabyte, 3) }),
+		runner: worstSink(func(s kind.Sink) (float64, error) { return splitTime(s, megabyte) }),
 	}
 }
 
@@ -23,11 +23,11 @@ func splitGrowth(*lab) row {
 	return row{
 		name: "split-growth", work: "the same for 10 MB, as a multiple of 1 MB, worst sink", unit: "times", limit: 15,
 		runner: worstSink(func(s kind.Sink) (float64, error) {
-			small, err := splitTime(s, megabyte, 3)
+			small, err := splitTime(s, megabyte)
 			if err != nil {
 				return 0, err
 			}
-			large, err := splitTime(s, 10*megabyte, 1)
+			large, err := splitTime(s, 10*megabyte)
 			return large / max(small, 1), err // below a millisecond, a ratio is noise
 		}),
 	}
@@ -52,12 +52,12 @@ func worstSink(figure func(kind.Sink) (float64, error)) sample {
 	}
 }
 
-// splitTime is the best of some tries, since the worst of many sinks would otherwise measure the host's busiest moment.
-func splitTime(s kind.Sink, size, tries int) (float64, error) {
+// splitTime is the best of three, since the worst of many sinks would otherwise measure the host's busiest moment.
+func splitTime(s kind.Sink, size int) (float64, error) {
 	const item = "- [A title of some length](https://a.example/2027/post) **new**: 一段简短的摘要, and more words.\n"
 	section := "## 今日要闻\n\n" + strings.Repeat(item, 20) + "\n| Name | Price |\n|-|-|\n| 茶 | 2 |\n\n"
 	message := kind.Message{Subject: "Digest", Text: strings.Repeat(section, size/len(section))}
-	times := make([]float64, tries)
+	times := make([]float64, 3)
 	for i := range times {
 		runtime.GC()
 		start := time.Now()
