@@ -21,7 +21,7 @@ func (t *turn) takeOver() error {
 	t.open = nil
 	for i := range runs {
 		t.open = append(t.open, &runs[i])
-		if err == nil && runs[i].Status == state.Running {
+		if err == nil && runs[i].Status == state.Running && !runs[i].Recovered {
 			err = t.recover(&runs[i])
 		}
 	}
@@ -41,11 +41,12 @@ func (t *turn) recover(record *state.Run) error {
 		return err
 	}
 	record.Interruptions++
-	record.Wake = t.Now()
+	record.Wake, record.Recovered = t.Now(), true
 	if err := outbox.Recover(run, parts); err != nil {
 		return err
 	}
-	if record.Interruptions < maxInterruptions || len(parts) > 0 && !record.Has(state.PartPending) {
+	// Nobody would be told that an alert was given up.
+	if record.Interruptions < maxInterruptions || alert.IsQueue(t.id) || len(parts) > 0 && !record.Has(state.PartPending) {
 		return nil
 	}
 	why := fmt.Sprintf("the run was interrupted %d times", record.Interruptions)
@@ -139,6 +140,7 @@ func (t *turn) resume(ctx context.Context, record *state.Run, request outbox.Req
 	if err != nil {
 		return nil, err
 	}
+	record.Recovered = false
 	if len(parts) == 0 {
 		return run, t.execute(ctx, run)
 	}

@@ -7,6 +7,7 @@ package alert
 import (
 	"context"
 	"crypto/rand"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -42,12 +43,31 @@ func Messenger(job *spec.Job) *spec.Job {
 	messenger := *job
 	messenger.Sinks, messenger.Alerts, messenger.Timeout = slices.Clip(job.Alerts), nil, 0
 	for _, approval := range job.Approvals() {
-		messenger.Sinks = append(messenger.Sinks, approval.Notify...)
+		messenger.Sinks = append(messenger.Sinks, notified(job, approval)...)
 	}
 	return &messenger
 }
 
-var varying = regexp.MustCompile(`\S*\d{4}\S*|\b\d{1,2}\b`)
+// notified gives an approval's sinks under names of their own. Parts find their sink by name, and the job's alert
+// and other approvals may use the same name for another address.
+func notified(job *spec.Job, approval *spec.Approval) (sinks []*spec.Sink) {
+	suffix := fmt.Sprintf(" (approval %d)", slices.Index(job.Approvals(), approval)+1)
+	for _, sink := range approval.Notify {
+		sinks = append(sinks, renamed(sink, suffix))
+	}
+	return sinks
+}
+
+func renamed(sink *spec.Sink, suffix string) *spec.Sink {
+	if sink == nil {
+		return nil
+	}
+	copied := *sink
+	copied.Name, copied.Fallback = sink.Name+suffix, renamed(sink.Fallback, suffix)
+	return &copied
+}
+
+var varying = regexp.MustCompile(`\b(?:run|part \d+ of|oldest) \d+|\S*\d{4}\S*|\b\d{1,2}\b`)
 
 // causeOf is the same for errors that differ only in their times, ports, counts and request ids.
 func causeOf(text string) string { return spec.Digest(varying.ReplaceAllString(text, "")) }

@@ -74,7 +74,7 @@ func describe(run *state.Run) string {
 // Awaiting asks for a run's message to be approved. Those that an approval names are asked, else the alert sinks.
 func (c Crier) Awaiting(run *state.Run, approvals []*spec.Approval, message string) state.Change {
 	return state.Each(approvals, func(tx *state.Tx, approval *spec.Approval) error {
-		sinks := approval.Notify
+		sinks := notified(c.Job, approval)
 		if sinks == nil {
 			sinks = c.Job.Alerts
 		}

@@ -86,15 +86,24 @@ func Queue(tx *state.Tx, run *work.Run, parts []state.Part) error {
 
 // SendUnrecorded makes one attempt at each part, without the store. It is only for telling that the store has failed.
 func SendUnrecorded(ctx context.Context, run *work.Run, parts []state.Part) (err error) {
+	run.Unrecorded = true
 	for _, l := range newDelivery(run, parts).lanes {
-		for _, part := range l.parts {
-			if failure := l.attempt(ctx, part); failure != nil {
-				err = errors.Join(err, errors.New(part.Error))
-				break
-			}
-		}
+		err = errors.Join(err, l.sendUnrecorded(ctx))
 	}
 	return err
+}
+
+func (l *lane) sendUnrecorded(ctx context.Context) error {
+	for _, part := range l.parts {
+		if l.attempt(ctx, part) == nil {
+			continue
+		}
+		if l.backup != nil && l.backup.sendUnrecorded(ctx) == nil {
+			return nil
+		}
+		return errors.New(l.name + ": " + part.Error)
+	}
+	return nil
 }
 
 func (d *delivery) send(ctx context.Context) error {

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"runner/runner/kind"
@@ -38,6 +39,10 @@ func (l *lane) flush(first state.Change) error {
 	return l.mark(first, parts)
 }
 
+func (l *lane) has(status state.PartStatus) bool {
+	return slices.ContainsFunc(l.parts, func(part *state.Part) bool { return part.Status == status })
+}
+
 // reached reports whether anything may have arrived through this lane or its backups.
 func (l *lane) reached() bool { return l != nil && (mayHaveArrived(l.parts) || l.backup.reached()) }
 
@@ -57,9 +62,12 @@ func (l *lane) send(ctx context.Context) error {
 			return err
 		}
 	}
-	if l.backup.reached() {
+	switch {
+	case l.backup.reached():
 		l.note(change(l.parts, become(state.PartReplaced), state.PartPending, state.PartFailed)...)
-	} else {
+	case l.has(state.PartFailed) && l.backup.has(state.PartPending):
+		// No pass comes back for a refused part, so the backup stays due.
+	default:
 		l.note(change(l.backup.parts, become(state.PartStandby), state.PartPending, state.PartFailed)...)
 	}
 	return nil

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"runner/runner/state"
@@ -30,7 +31,7 @@ func Resume(ctx context.Context, run *work.Run, parts []state.Part, request Requ
 		case !now.Before(part.Expires):
 			part.Status, part.Error = state.PartExpired, "nobody approved the message before it expired"
 		case request.Approve:
-			part.Status, run.Record.Saved = state.PartPending, now
+			part.Status = state.PartPending
 		case request.Reject:
 			part.Status = state.PartRejected
 		}
@@ -40,6 +41,9 @@ func Resume(ctx context.Context, run *work.Run, parts []state.Part, request Requ
 	apply(request == Request{} && now.Sub(run.Record.Saved) > Patience, state.PartPending, giveUp("given up after 24 hours"))
 	for _, l := range d.lanes {
 		l.asked = request.Failed
+	}
+	if request != (Request{}) && slices.ContainsFunc(changed, func(part *state.Part) bool { return part.Status == state.PartPending }) {
+		run.Record.Saved = now // what a person has set going gets the whole of Patience
 	}
 	if request.Approve {
 		run.Record.Passes = 0

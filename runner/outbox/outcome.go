@@ -51,11 +51,12 @@ func (l *lane) standing() state.Delivery {
 // summarize puts each sink's standing in the record, and returns the lanes in the same order.
 func (d *delivery) summarize() (lanes []*lane) {
 	record := d.run.Record
-	record.Deliveries = nil
+	record.Deliveries, record.Unsure = nil, false
 	for _, l := range d.lanes {
 		for ; l != nil; l = l.backup {
 			if delivery := l.standing(); delivery.Status != state.PartStandby {
 				record.Deliveries, lanes = append(record.Deliveries, delivery), append(lanes, l)
+				record.Unsure = record.Unsure || l.has(state.PartUnsure) && !l.backup.reached()
 			}
 		}
 	}

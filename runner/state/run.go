@@ -94,6 +94,10 @@ type Notes struct {
 	Deliveries  []Delivery `json:"deliveries,omitempty"`
 	// Passes counts the passes that have tried to deliver the message.
 	Passes int `json:"passes,omitempty"`
+	// Unsure says that some part is unsure, even if its sink's delivery stands as another part does.
+	Unsure bool `json:"unsure,omitempty"`
+	// Recovered says that the last interruption has been counted, and that no work has begun since.
+	Recovered bool `json:"recovered,omitempty"`
 }
 
 // GapCause begins the Cause of a record that has a Gap.
@@ -153,7 +157,7 @@ func (r *Run) Has(status PartStatus) bool {
 			return true
 		}
 	}
-	return false
+	return status == PartUnsure && r.Unsure
 }
 
 // BusyAt reports whether the run was at work, rather than waiting or dead, at a time.

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"syscall"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -112,19 +113,31 @@ func (e *Error) Unwrap() error { return e.Err }
 
 func (e *Error) Error() string {
 	text := fmt.Sprintf("the state in %s: %v", e.Path, e.Err)
-	if failure, ok := errors.AsType[*sqlite.Error](e.Err); ok {
-		switch failure.Code() & 0xff {
-		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
-			text += "; the disk is full or failing: free some space and run again"
-		case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
-			text += "; another program is holding it locked: close that program and run again"
-		case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
-			text += "; it is read-only for this user: mend the permissions of the file and its folder"
-		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-			text += "; it is corrupt and was left as it is: restore a backup, or try sqlite3's .recover"
-		}
+	switch e.code() {
+	case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
+		text += "; the disk is full or failing: free some space and run again"
+	case sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED:
+		text += "; another program is holding it locked: close that program and run again"
+	case sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM:
+		text += "; it is read-only for this user: mend the permissions of the file and its folder"
+	case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+		text += "; it is corrupt and was left as it is: restore a backup, or try sqlite3's .recover"
 	}
 	return text
+}
+
+// code is SQLite's for the failure, also if that was met on a lock's file or a folder.
+func (e *Error) code() int {
+	if failure, ok := errors.AsType[*sqlite.Error](e.Err); ok {
+		return failure.Code() & 0xff
+	}
+	switch {
+	case errors.Is(e.Err, syscall.ENOSPC), errors.Is(e.Err, syscall.EDQUOT):
+		return sqlite3.SQLITE_FULL
+	case errors.Is(e.Err, fs.ErrPermission), errors.Is(e.Err, syscall.EROFS):
+		return sqlite3.SQLITE_READONLY
+	}
+	return sqlite3.SQLITE_ERROR
 }
 
 func (s *Store) explain(err error) error {

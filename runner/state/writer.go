@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 )
 
 // Tx is a transaction, which may be shared with other writers.
@@ -130,7 +131,7 @@ func (w *writer) commit(group []*writeRequest) (again []*writeRequest) {
 	err := w.begin()
 	if err == nil {
 		for i, request := range group {
-			if request.err = request.change(w.tx); request.err != nil && !errors.Is(request.err, ErrStale) {
+			if request.err = w.apply(request.change); request.err != nil && !errors.Is(request.err, ErrStale) {
 				w.rollback()
 				close(request.done)
 				return append(group[:i], group[i+1:]...)
@@ -151,6 +152,16 @@ func (w *writer) commit(group []*writeRequest) (again []*writeRequest) {
 		close(request.done)
 	}
 	return nil
+}
+
+// apply keeps one job's panic from ending the process, as it would on the writer's goroutine.
+func (w *writer) apply(change Change) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("internal error: %v", fault)
+		}
+	}()
+	return change(w.tx)
 }
 
 func (w *writer) begin() error {
