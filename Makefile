@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test integration lint bench
+.PHONY: build test soak integration lint bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/runner ./cmd/runner
@@ -8,6 +8,12 @@ build:
 # Needs only Go and git. RACE=1 adds the race detector, which also needs a C compiler.
 test:
 	go test $(if $(filter 1,$(RACE)),-race) ./...
+
+# The crash test at length. SEED changes the steps and moments at which it kills.
+KILLS ?= 10000
+SEED ?= 1
+soak:
+	go test -count=1 -timeout 2h -run '^TestCrashes$$' ./runner/e2e -kills $(KILLS) -seed $(SEED)
 
 # Delivers through real servers on loopback. Needs mailpit, ntfy and PostgreSQL; .ci/run installs them.
 integration:

@@ -112,7 +112,7 @@ func (t *turn) continueOpen(ctx context.Context, eager bool) error {
 		if record.Wake.IsZero() || ctx.Err() != nil {
 			continue
 		}
-		woken := !record.Wake.After(t.Now())
+		woken := record.Status == state.Running || !record.Wake.After(t.Now())
 		if !woken && (!eager && !record.Wake.Equal(state.Parked) || !t.canSend(record)) {
 			continue
 		}

@@ -74,6 +74,17 @@ func (l *lane) awaitTurn(ctx context.Context, part *state.Part) error {
 	if !work.Sleep(ctx, wait, l.run.Draining) {
 		return nil
 	}
+	// A ban may have begun during the wait, and a request would only renew it.
+	destination, _ := l.pace(part)
+	now := l.run.Now()
+	until, err := l.run.Store.BannedUntil(destination, now)
+	if err != nil {
+		return err
+	}
+	if until.After(now) && !l.asked {
+		l.pause = until.Sub(now)
+		return nil
+	}
 	part.Status = state.PartSending
 	l.note(part)
 	return l.flush(nil)

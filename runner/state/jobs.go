@@ -77,9 +77,10 @@ func (r Reader) CountDue(at time.Time) (count int, err error) {
 	return count, err
 }
 
-// Woken lists the jobs that have a run to go on with, or a check to make.
+// Woken lists the jobs that have a run to go on with, or a check to make. A running run may be dead, whatever the
+// clock says.
 func (r Reader) Woken(now time.Time) ([]string, error) {
-	return all(r, single[string], `SELECT job FROM runs WHERE wake > 0 AND wake <= ?
+	return all(r, single[string], `SELECT job FROM runs WHERE wake > 0 AND (wake <= ? OR status = 'running')
 		UNION SELECT id FROM jobs WHERE check_at > 0 AND check_at <= ?`, millis(now), millis(now))
 }
 

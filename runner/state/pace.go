@@ -35,9 +35,8 @@ func (t *Tx) BookTurn(b Booking) (time.Time, error) {
 	}
 	limits := []time.Time{b.Now}
 	if !b.DespiteBan {
-		var until time.Time
-		if _, err := t.one(`SELECT until_at FROM bans WHERE destination = ? AND since <= ?`,
-			args{b.Destination, millis(b.Now.Add(time.Minute))}, instant{&until}); err != nil {
+		until, err := t.BannedUntil(b.Destination, b.Now)
+		if err != nil {
 			return time.Time{}, err
 		}
 		limits = append(limits, until)
@@ -53,6 +52,13 @@ func (t *Tx) BookTurn(b Booking) (time.Time, error) {
 		return turn, nil
 	}
 	return turn, t.exec(`INSERT INTO turns VALUES (?, ?)`, b.Destination, millis(turn))
+}
+
+// BannedUntil is when a destination's last ban ends, or zero. One that began on a clock far ahead does not count.
+func (r Reader) BannedUntil(destination string, now time.Time) (until time.Time, err error) {
+	_, err = r.one(`SELECT until_at FROM bans WHERE destination = ? AND since <= ?`,
+		args{destination, millis(now.Add(time.Minute))}, instant{&until})
+	return until, err
 }
 
 // Ban records that a service has asked to be left alone.

@@ -1,0 +1,67 @@
+package state
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"runner/spec"
+)
+
+var paceStart = time.Date(2027, 1, 4, 9, 0, 0, 0, time.UTC)
+
+func book(t *testing.T, store *Store, b Booking) (turn time.Time) {
+	t.Helper()
+	b.Within = time.Minute
+	if err := store.Write(func(tx *Tx) (err error) { turn, err = tx.BookTurn(b); return err }); err != nil {
+		t.Fatal(err)
+	}
+	return turn
+}
+
+func TestTurnsKeepEveryRateAcrossStores(t *testing.T) {
+	dir, random, now := t.TempDir(), rand.New(rand.NewPCG(1, 2)), paceStart
+	stores := []*Store{openStore(t, dir), openStore(t, dir)}
+	rates := []spec.Rate{{Count: 2, Per: time.Second}, {Count: 20, Per: time.Minute}}
+	var turns []time.Time
+	for i := range 200 {
+		now = now.Add(time.Duration(random.IntN(2000)) * time.Millisecond)
+		if turn := book(t, stores[i%2], Booking{Destination: "robot", Rates: rates, Now: now}); turn.Sub(now) <= time.Minute {
+			turns = append(turns, turn)
+		}
+	}
+	if len(turns) < 60 || !slices.IsSortedFunc(turns, time.Time.Compare) {
+		t.Fatalf("want three minutes' turns in order, got %v", turns)
+	}
+	for _, rate := range rates {
+		for i := rate.Count; i < len(turns); i++ {
+			if span := turns[i].Sub(turns[i-rate.Count]); span <= rate.Per {
+				t.Fatalf("%d turns within %s", rate.Count+1, span)
+			}
+		}
+	}
+}
+
+func TestBan(t *testing.T) {
+	store, until := openStore(t, t.TempDir()), paceStart.Add(10*time.Minute)
+	if err := store.Write(func(tx *Tx) error { return tx.Ban("robot", paceStart, until) }); err != nil {
+		t.Fatal(err)
+	}
+	earlier, later := paceStart.AddDate(-1, 0, 0), until.Add(time.Second)
+	for name, c := range map[string]struct {
+		Booking
+		want time.Time
+	}{
+		"holds":                    {Booking{Destination: "robot", Now: paceStart}, until},
+		"ends":                     {Booking{Destination: "robot", Now: later}, later},
+		"spares others":            {Booking{Destination: "other", Now: paceStart}, paceStart},
+		"yields to a person":       {Booking{Destination: "robot", Now: paceStart, DespiteBan: true}, paceStart},
+		"was set by a wrong clock": {Booking{Destination: "robot", Now: earlier}, earlier},
+	} {
+		c.Rates = []spec.Rate{{Count: 20, Per: time.Minute}}
+		if got := book(t, store, c.Booking); !got.Equal(c.want) {
+			t.Errorf("a ban that %s: got %v, want %v", name, got, c.want)
+		}
+	}
+}
