@@ -49,21 +49,20 @@ func Messenger(job *spec.Job) *spec.Job {
 }
 
 // notified gives an approval's sinks under names of their own. Parts find their sink by name, and the job's alert
-// and other approvals may use the same name for another address.
+// and other notified sinks may use the same name for another address.
 func notified(job *spec.Job, approval *spec.Approval) (sinks []*spec.Sink) {
-	suffix := fmt.Sprintf(" (approval %d)", slices.Index(job.Approvals(), approval)+1)
-	for _, sink := range approval.Notify {
-		sinks = append(sinks, renamed(sink, suffix))
+	for i, sink := range approval.Notify {
+		sinks = append(sinks, renamed(sink, fmt.Sprintf("approval %d.%d", slices.Index(job.Approvals(), approval)+1, i+1)))
 	}
 	return sinks
 }
 
-func renamed(sink *spec.Sink, suffix string) *spec.Sink {
+func renamed(sink *spec.Sink, place string) *spec.Sink {
 	if sink == nil {
 		return nil
 	}
 	copied := *sink
-	copied.Name, copied.Fallback = sink.Name+suffix, renamed(sink.Fallback, suffix)
+	copied.Name, copied.Fallback = sink.Name+" ("+place+")", renamed(sink.Fallback, place+", fallback")
 	return &copied
 }
 

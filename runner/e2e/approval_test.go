@@ -60,3 +60,10 @@ func TestApprovalOnOneSinkHoldsOnlyThatSink(t *testing.T) {
 	wantList(t, "team", texts(w.robot), "alpha beta", "gamma")
 	wantList(t, "wecom", texts(wecom), "alpha beta")
 }
+
+func TestEachNotifiedSinkIsAsked(t *testing.T) {
+	w := newNews(t, `approval: {notify: [{type: webhook, url: "${ANN_URL}"}, {type: webhook, url: "${BOB_URL}"}]}`)
+	ann, bob := w.hook("ANN_URL"), w.hook("BOB_URL")
+	w.tick(at(4, "09:00"), "waiting/approval")
+	wantList(t, "requests", []int{ann.Requests(), bob.Requests()}, 1, 1)
+}
