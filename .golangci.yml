@@ -37,7 +37,8 @@ linters:
       rules:
         leaves:
           list-mode: lax
-          files: ["${config-path}/spec/schedule/**", "${config-path}/runner/markdown/**", "!$test"]
+          files: ["${config-path}/spec/{schedule,calendar}/**", "${config-path}/runner/markdown/**", "!$test"]
+          allow: [runner/spec/calendar$]
           deny:
             - pkg: runner/
               desc: schedule and markdown are pure functions of time and text, and need nothing of the project
@@ -84,15 +85,15 @@ linters:
 
         kinds:
           list-mode: lax
-          files: ["${config-path}/runner/{source,model,sink,trigger}/**", "!$test"]
-          allow: [runner/spec, runner/runner/prompt$, runner/runner/kind$, runner/runner/markdown$]
+          files: ["${config-path}/runner/{source,model,sink,trigger,service}/**", "!$test"]
+          allow: [runner/spec, runner/runner/prompt$, runner/runner/kind$, runner/runner/markdown$, runner/runner/service]
           deny:
             - pkg: runner/
               desc: a kind only fetches, asks or sends; state, retries and order are the engine's
 
         engine:
           list-mode: lax
-          files: ["${config-path}/runner/*.go", "${config-path}/runner/{pipeline,outbox}/**", "!$test"]
+          files: ["${config-path}/runner/*.go", "${config-path}/runner/{pipeline,outbox,alert}/**", "!$test"]
           deny:
             - {pkg: runner/runner/source, desc: &wired "the engine sees kinds only as the interfaces of package kind; cli wires them"}
             - {pkg: runner/runner/model, desc: *wired}

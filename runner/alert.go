@@ -183,7 +183,7 @@ func (o Options) Distress(err error) {
 	loader := o.Workspace.Loader()
 	config, _ := loader.Config()
 	jobs := make([]*spec.Job, len(files))
-	workspace.Load(loader, files, func(i int, job *spec.Job) spec.Diagnostics {
+	o.Workspace.Load(loader, files, func(i int, job *spec.Job) spec.Diagnostics {
 		if len(job.Alerts) > 0 || !job.Ping.IsZero() {
 			jobs[i] = job
 		}

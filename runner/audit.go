@@ -144,7 +144,7 @@ func (a *auditor) audit(days Days) (findings []Finding, err error) {
 	if a.caughtUp, err = a.Store.LastCaughtUp(a.row.ID); err != nil {
 		return nil, err
 	}
-	if a.spent, err = a.Engine.spent(current, ""); err != nil {
+	if a.spent, err = a.Engine.ended(current); err != nil {
 		return nil, err
 	}
 	if err := a.gather(); err != nil {

@@ -12,7 +12,7 @@ func (t *turn) gate(job *spec.Job, record *state.Run) (state.Reason, error) {
 	if job.Mode == spec.ModePaused {
 		return state.Paused, nil
 	}
-	if record.Cause != "" { // a slot has passed these, under the rules that owed it
+	if record.Cause != "" && record.Cause != state.CollectCause { // a slot has passed these, under the rules that owed it
 		if why, invalid := job.Timetable.Invalid(record.Slot); invalid {
 			record.Note = why
 			return state.Expired, nil
@@ -27,7 +27,7 @@ func (t *turn) gate(job *spec.Job, record *state.Run) (state.Reason, error) {
 		return state.Expired, err
 	}
 	period := job.OncePer.Of(record.Slot)
-	if period == "" || job.Mode == spec.ModeDryRun {
+	if period == "" || record.Cause == state.CollectCause || job.Mode == spec.ModeDryRun {
 		return "", nil
 	}
 	holder, err := t.Store.PeriodHolder(record.Job, record.Entry, period)
@@ -45,4 +45,17 @@ func (e *Engine) spent(job *spec.Job, entry string) (bool, error) {
 	}
 	tally, err := e.Store.Tally(job.ID, entry)
 	return tally.Runs >= job.Valid.Runs, err
+}
+
+// ended reports whether all of a job's entries are spent.
+func (e *Engine) ended(job *spec.Job) (bool, error) {
+	if job.Valid.Runs == 0 {
+		return false, nil
+	}
+	for _, entry := range job.Entries() {
+		if spent, err := e.spent(job, entry); !spent {
+			return false, err
+		}
+	}
+	return true, nil
 }

@@ -5,8 +5,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"runner/runner/alert"
 	"runner/runner/outbox"
 	"runner/runner/state"
 	"runner/runner/workspace"
@@ -25,36 +27,30 @@ type OnceOptions struct {
 func (e *Engine) Once(ctx context.Context, job *spec.Job, o OnceOptions) error {
 	version := workspace.VersionOf(job)
 	t := &turn{Engine: e, id: job.ID, job: job, version: version.ID()}
-	record := t.newRecord(e.Now().Truncate(time.Second), "once "+rand.Text())
-	record.Forced = o.Force
-	run := t.start(job, record)
-	run.Dry, run.Unrecorded = run.Dry || o.DryRun, o.DryRun
-	defer e.sendAlerts(ctx)
-	run.Claim = func(tx *state.Tx) error { return tx.PutVersion(version) }
-	if !o.DryRun {
-		if err := e.checkOwner(job); err != nil {
-			return err
-		}
-		unlock, err := e.lock(job.ID)
-		if errors.Is(err, errBusy) {
-			// Only the lock's holder records.
-			run.Record.Outcome, run.Record.Note = state.Outcome{Status: state.Skipped, Reason: state.Overlap}, "the job is already running"
-			e.report(resultOf(run))
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		if finished, err := t.finishOpen(ctx, run.Record); finished || err != nil {
-			return err
-		}
+	wanted := occurrence{slot: e.Now().Truncate(time.Second).In(job.Timetable.Zone), cause: "once " + rand.Text(), OnceOptions: o,
+		claim: func(tx *state.Tx) error { return tx.PutVersion(version) }}
+	if o.DryRun {
+		return t.launch(ctx, wanted)
 	}
-	if err := t.execute(ctx, run); err != nil {
+	if err := e.checkOwner(job); err != nil {
 		return err
 	}
-	t.announce(run)
-	return nil
+	defer e.sendAlerts(ctx)
+	unlock, err := e.lock(job.ID)
+	if errors.Is(err, errBusy) { // only the lock's holder records
+		run := t.start(job, t.newRecord(wanted.slot, wanted.cause))
+		run.Record.Outcome, run.Record.Note = state.Outcome{Status: state.Skipped, Reason: state.Overlap}, "the job is already running"
+		e.report(resultOf(run))
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if wanted.entries, err = t.finishOpen(ctx, wanted); len(wanted.entries) == 0 || err != nil {
+		return err
+	}
+	return t.launch(ctx, wanted)
 }
 
 // checkOwner keeps a copied job file from using the original's state.
@@ -72,28 +68,31 @@ func (e *Engine) checkOwner(job *spec.Job) error {
 }
 
 // finishOpen finishes the undelivered runs that stand in for a new one: those of its period, or of the last day.
-// If there are none, it makes way for the new one.
-func (t *turn) finishOpen(ctx context.Context, wanted *state.Run) (finished bool, err error) {
+// It gives the entries that have none, and makes way for their new runs.
+func (t *turn) finishOpen(ctx context.Context, wanted occurrence) (entries []string, err error) {
 	if err := t.takeOver(); err != nil {
-		return false, err
+		return nil, err
 	}
-	period := t.job.OncePer
+	period, entries := t.job.OncePer, t.job.Entries()
+	var others []*state.Run
 	for _, record := range t.open {
-		current := period.Of(record.Slot.In(wanted.Slot.Location())) == period.Of(wanted.Slot) &&
-			(period != spec.PerRun || wanted.Slot.Sub(record.Slot).Abs() < outbox.Patience)
-		if record.Wake.IsZero() || !current || wanted.Forced {
+		current := period.Of(record.Slot.In(wanted.slot.Location())) == period.Of(wanted.slot) &&
+			(period != spec.PerRun || wanted.slot.Sub(record.Slot).Abs() < outbox.Patience)
+		if record.Wake.IsZero() || !current || wanted.Force || record.Cause == state.CollectCause {
+			others = append(others, record)
 			continue
 		}
 		record.Note = "finished instead of starting another run"
 		if err := t.request(ctx, record, outbox.Request{Failed: true}); err != nil {
-			return false, err
+			return nil, err
 		}
-		finished = true
+		entries = slices.DeleteFunc(entries, func(entry string) bool { return entry == record.Entry })
 	}
-	if finished {
-		return true, nil
+	if len(entries) == 0 {
+		return nil, nil
 	}
-	return false, t.makeWay(ctx)
+	t.open = others
+	return entries, t.makeWay(ctx, false)
 }
 
 // usedUp is the coming slot whose period a run has taken, if any.
@@ -109,6 +108,9 @@ func (t *turn) usedUp(record *state.Run) time.Time {
 // sendAlerts sends the alerts that a command has raised. Those that it cannot stay queued for the next pass.
 func (e *Engine) sendAlerts(ctx context.Context) {
 	e.takeAlerted(func(id string) {
+		if !alert.IsQueue(id) {
+			return // a job that follows this one is the next pass's to run
+		}
 		if _, err := e.serve(ctx, id, time.Time{}); err != nil && !errors.Is(err, errBusy) {
 			e.Log.Error("the alert was not sent", "error", err)
 		}

@@ -66,7 +66,7 @@ func (e *Engine) pruneIfDue(ctx context.Context) error {
 		if p.stopped() {
 			return work.ErrShutdown
 		}
-		err = errors.Join(err, p.history(id), p.ledgers(id))
+		err = errors.Join(err, p.history(id), p.ledgers(id), p.leftovers(id))
 	}
 	return errors.Join(err, p.versions())
 }
@@ -177,6 +177,19 @@ func agesOf(traces []state.Trace, now time.Time) []time.Duration {
 		ages[i+1] = min(age, now.Sub(traces[i+1].Started))
 	}
 	return ages
+}
+
+// Tracked values are kept this long, and the ids of events at least this long.
+const samplesKept, eventsKept = 400 * 24 * time.Hour, 30 * 24 * time.Hour
+
+func (p pruner) leftovers(id string) error {
+	if has, err := p.Store.HasLeftovers(id, p.now.Add(-samplesKept), p.now.Add(-eventsKept)); !has {
+		return err
+	}
+	return p.write(state.All(
+		func(tx *state.Tx) error { return tx.PruneSamples(id, p.now.Add(-samplesKept)) },
+		func(tx *state.Tx) error { return tx.PruneEvents(id, p.now.Add(-eventsKept)) },
+	))
 }
 
 func (p pruner) ledgers(id string) error {

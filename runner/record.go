@@ -22,15 +22,21 @@ type Record struct {
 	Tokens     int              `json:"tokens"`
 	Commit     string           `json:"commit"`
 	Deliveries []state.Delivery `json:"deliveries"`
-	Note       string           `json:"note,omitempty"`
-	Started    time.Time        `json:"started"`
-	Finished   time.Time        `json:"finished,omitzero"`
+	// Key is the for_each key, and Values are those that the job tracks.
+	Key      string             `json:"key,omitempty"`
+	Values   map[string]float64 `json:"values,omitempty"`
+	Note     string             `json:"note,omitempty"`
+	Started  time.Time          `json:"started"`
+	Finished time.Time          `json:"finished,omitzero"`
 	// RetryAt is when a later pass goes on with the run.
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	// LastSlot and Slots are set on the record of slots that did not run. Slots is left out above 1,000.
 	LastSlot time.Time `json:"last_slot,omitzero"`
 	Slots    int       `json:"slots,omitempty"`
 }
+
+// Title names the job, with its for_each key.
+func (r Record) Title() string { return (&state.Run{Name: r.Job, Entry: r.Key}).Title() }
 
 // RecordOf gives a run's public form.
 func RecordOf(run *state.Run) Record {
@@ -42,7 +48,7 @@ func RecordOf(run *state.Run) Record {
 	}
 	record := Record{Job: run.Name, Slot: local(run.Slot), Status: run.Status, Reason: run.Reason, Stage: run.Stage, Error: run.Error,
 		Items: run.Items, Tokens: run.Tokens, Commit: run.Commit, Deliveries: append([]state.Delivery{}, run.Deliveries...),
-		Note: run.Note, Started: local(run.Started), Finished: local(run.Finished)}
+		Key: run.Entry, Values: run.Values, Note: run.Note, Started: local(run.Started), Finished: local(run.Finished)}
 	for i := range record.Deliveries {
 		record.Deliveries[i].Status = record.Deliveries[i].Status.Public()
 	}

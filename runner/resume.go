@@ -141,6 +141,11 @@ func (t *turn) resume(ctx context.Context, record *state.Run, request outbox.Req
 		return nil, err
 	}
 	record.Recovered = false
+	if len(parts) == 0 && request == (outbox.Request{}) && record.Status == state.Waiting && !record.Deadline.IsZero() && t.Now().Sub(record.Deadline) > time.Minute {
+		why := record.Note + ", and the run's grace has ended"
+		record.Note = ""
+		return run, run.Close(state.Outcome{Status: state.Failed, Reason: record.Reason, Stage: spec.StageSource, Error: why})
+	}
 	if len(parts) == 0 {
 		return run, t.execute(ctx, run)
 	}
@@ -153,12 +158,20 @@ func (t *turn) resume(ctx context.Context, record *state.Run, request outbox.Req
 }
 
 // makeWay readies the job for a new run. A message that has reached no sink is withdrawn, so that its items join
-// the new one, unless the job wants every slot or it awaits approval. What else is still on its way goes first.
-func (t *turn) makeWay(ctx context.Context) error {
+// the new one, unless either run queues, as events do, or it awaits approval. What else is still on its way goes first.
+func (t *turn) makeWay(ctx context.Context, queues bool) error {
 	for _, record := range t.open {
-		alive := record.Status == state.Running || record.Has(state.PartPending)
-		if record.Has(state.PartHeld) || alive && (record.Final || t.job.CatchUp == spec.CatchUpAll) {
+		awaits := record.Status == state.Waiting && record.Saved.IsZero()
+		alive := record.Status == state.Running || awaits || record.Has(state.PartPending)
+		overdue := awaits && !record.Deadline.IsZero() && !record.Deadline.After(t.Now()) // it is about to fail, aloud
+		if record.Has(state.PartHeld) || overdue || alive && (record.Final || queues || !record.Scheduled()) {
 			continue
+		}
+		if awaits && !record.Wake.IsZero() {
+			if t.deadlines == nil {
+				t.deadlines = map[string]time.Time{}
+			}
+			t.deadlines[record.Entry] = record.Deadline
 		}
 		if err := t.abandon(record, "withdrawn for a later run"); err != nil {
 			return err

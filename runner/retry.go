@@ -73,6 +73,9 @@ func (e *Engine) onRun(ctx context.Context, id string, act func(*turn, *state.Ru
 // Retry sends what a run lacks, and what it is unsure of only if asked. A run without a message starts again.
 func (e *Engine) Retry(ctx context.Context, id string, unsure bool) error {
 	return e.onRun(ctx, id, func(t *turn, record *state.Run) error {
+		if record.Status == state.Waiting && record.Saved.IsZero() {
+			return t.request(ctx, record, outbox.Request{Failed: true})
+		}
 		lacks := record.Has(state.PartPending) || record.Has(state.PartFailed) || record.Status == state.Running
 		keepsMessage := !record.Saved.IsZero() && (record.Final || !record.Wake.IsZero())
 		switch {
@@ -131,10 +134,5 @@ func (e *Engine) Backfill(ctx context.Context, jobID string, slot time.Time) err
 }
 
 func (t *turn) backfill(ctx context.Context, slot time.Time) error {
-	run := t.start(t.job, t.newRecord(slot, ""))
-	err := t.execute(ctx, run)
-	if err == nil {
-		t.announce(run)
-	}
-	return err
+	return t.launch(ctx, occurrence{slot: slot, claim: func(tx *state.Tx) error { return tx.PutVersion(workspace.VersionOf(t.job)) }})
 }

@@ -48,7 +48,8 @@ func (e *Engine) rewindJob(row *state.Job, now time.Time) error {
 	}
 	e.Log.Warn("the clock was ahead, so the job's slots are owed again", "job", row.Name, "was", row.Settled)
 	err = e.Store.Write(state.All(
-		func(tx *state.Tx) error { return tx.Advance(row, workspace.ProgressFrom(job, settled)) },
+		func(tx *state.Tx) error { return tx.Advance(row, workspace.ProgressFrom(job.Under(row.Load), settled)) },
+		func(tx *state.Tx) error { return tx.SetTimers(row, workspace.TimersFrom(job, state.Timers{}, now)) },
 		func(tx *state.Tx) error { return tx.SetSeen(row.ID, earliest(row.Seen, now)) },
 		state.Each(records, func(tx *state.Tx, record state.Run) error { return tx.DeleteRun(record.ID) }),
 	))

@@ -22,7 +22,8 @@ type Health struct {
 	LastDelivered time.Time `json:"last_delivered,omitzero"`
 	Next          time.Time `json:"next,omitzero"`
 	// Pending counts the items that are still to be delivered.
-	Pending int `json:"pending"`
+	Pending int            `json:"pending"`
+	Sources []SourceHealth `json:"sources,omitempty"`
 }
 
 // Status gives the health of the jobs in the given files, as they are on disk. It changes nothing.
@@ -93,16 +94,39 @@ func (e *Engine) Overview() ([]Health, error) {
 }
 
 func (e *Engine) examine(job *spec.Job, health *Health) error {
-	health.Next, _ = job.Timetable.Next(e.Now())
-	runs, err := e.Store.History(job.ID, 1)
+	row, err := e.Store.Job(job.ID)
+	if err != nil {
+		return err
+	}
+	if row != nil {
+		job = job.Under(row.Load)
+	}
+	if ended, err := e.ended(job); err != nil {
+		return err
+	} else if !ended && job.Mode != spec.ModePaused {
+		health.Next, _ = job.Timetable.Next(e.Now())
+	}
+	// Of the latest run's entries, the one that went worst speaks for the job.
+	runs, err := e.Store.History(job.ID, len(job.Entries()))
 	if len(runs) == 0 {
 		return err
 	}
-	last := RecordOf(&runs[0])
+	concern := []state.Status{state.Skipped, state.OK, state.Running, state.Waiting, state.Degraded, state.Missed, state.Failed}
+	newest := runs[len(runs)-1]
+	runs = slices.DeleteFunc(runs, func(run state.Run) bool { return !run.Slot.Equal(newest.Slot) || run.Cause != newest.Cause })
+	worst := slices.MaxFunc(runs, func(a, b state.Run) int { return slices.Index(concern, a.Status) - slices.Index(concern, b.Status) })
+	last := RecordOf(&worst)
 	health.Last, health.Status = &last, string(last.Status)
-	tally, err := e.Store.Tally(job.ID, "")
-	if !tally.DeliveredAt.IsZero() {
-		health.LastDelivered = tally.DeliveredAt.In(job.Timetable.Zone).Truncate(time.Second)
+	delivered, err := e.Store.LastDelivery(job.ID)
+	if !delivered.IsZero() {
+		health.LastDelivered = delivered.In(job.Timetable.Zone).Truncate(time.Second)
+	}
+	if err != nil || len(job.Sources) == 0 {
+		return err
+	}
+	sources, err := e.Store.Sources(job.ID)
+	for _, source := range sources {
+		health.Sources = append(health.Sources, healthOf(source, job.Timetable.Zone))
 	}
 	return err
 }

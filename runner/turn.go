@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"runner/runner/alert"
-	"runner/runner/pipeline"
 	"runner/runner/state"
-	"runner/runner/work"
 	"runner/runner/workspace"
 	"runner/spec"
 )
@@ -23,6 +21,8 @@ type turn struct {
 	version string
 	// open are the job's unfinished and undelivered runs, oldest first.
 	open []*state.Run
+	// deadlines are those of the waiting runs that were just withdrawn, by entry. Their successors inherit them.
+	deadlines map[string]time.Time
 	// at is the due time that the turn was begun early for, if it was. It does nothing that shows before then.
 	at time.Time
 }
@@ -81,7 +81,7 @@ func (t *turn) serve(ctx context.Context) (next time.Time, err error) {
 			return next, err
 		}
 	}
-	if spent, err := t.spent(t.job, ""); err != nil {
+	if spent, err := t.ended(t.job); err != nil {
 		return next, err
 	} else if spent {
 		p.gap, p.progress = nil, state.Progress{Settled: p.progress.Settled}
@@ -89,8 +89,13 @@ func (t *turn) serve(ctx context.Context) (next time.Time, err error) {
 	if err := t.follow(ctx, row, p); err != nil {
 		return next, err
 	}
-	check, err := t.watchQuiet(row)
-	return earliest(p.progress.Due, check), err
+	if next, err = t.serveTimers(ctx, row, p.run.exists()); err != nil {
+		return next, err
+	}
+	if served, err := t.serveEvent(ctx); served || err != nil {
+		return t.Now(), err
+	}
+	return earliest(p.progress.Due, next), nil
 }
 
 // follow carries out a plan.
@@ -132,7 +137,7 @@ func (e *Engine) timeline(row *state.Job) (timeline, error) {
 		if err != nil {
 			return nil, err
 		}
-		slots = append(slots, era{job, stretch})
+		slots = append(slots, era{job.Under(row.Load), stretch})
 	}
 	return slots, nil
 }
@@ -153,13 +158,6 @@ func (t *turn) retire(row *state.Job) (again time.Time, err error) {
 	return again, nil
 }
 
-func (t *turn) newRecord(slot time.Time, cause string) *state.Run {
-	now := t.now()
-	record := &state.Run{Job: t.id, Name: t.job.Name, Version: t.version, Slot: slot, Cause: cause, Started: now, Wake: now}
-	record.Status, record.Commit = state.Running, t.head.Commit(t.Workspace)
-	return record
-}
-
 func (t *turn) gapRecord(p plan) (*state.Run, error) {
 	record := t.newRecord(p.first.at, fmt.Sprint(state.GapCause, t.Now().UnixNano()))
 	record.Gap, record.Finished = p.gap, record.Started
@@ -177,77 +175,15 @@ func (t *turn) gapRecord(p plan) (*state.Run, error) {
 	return record, err
 }
 
-// runSlot runs a scheduled slot. Settle moves the job past it, and is stored with the run's first write.
+// runSlot runs a scheduled slot. Settle moves the job past it.
 func (t *turn) runSlot(ctx context.Context, owed slot, settle state.Change) error {
-	run := t.start(t.job, t.newRecord(owed.at, ""))
-	run.Claim = settle
-	var err error
-	if owed.job.Mode == spec.ModePaused || t.job.Mode == spec.ModePaused {
-		err = run.Close(state.Outcome{Status: state.Skipped, Reason: state.Paused})
-	} else if err = t.makeWay(ctx); err == nil {
-		err = t.execute(ctx, run)
-	}
-	if errors.Is(err, state.ErrRepeat) {
-		return t.Store.Write(settle)
-	}
-	if err == nil {
-		t.announce(run)
-	}
-	return err
-}
-
-// start sets up work whose outcome is alerted.
-func (t *turn) start(job *spec.Job, record *state.Run) *work.Run {
-	run := t.host.Start(job, *t.env.Load(), record)
-	run.NotBefore, run.Dry = t.at, job.Mode == spec.ModeDryRun && !record.Forced && record.Saved.IsZero()
-	if !alert.IsQueue(record.Job) && !run.Dry {
-		told := audience{t.job, t.version}
-		if t.job == nil {
-			told = audience{job, record.Version}
-		}
-		run.OnFinish = t.crier(told).Outcome(record)
-		run.OnHold = func(approvals []*spec.Approval) state.Change {
-			return t.crier(audience{job, record.Version}).Awaiting(record, approvals, run.Detail.Message)
-		}
-	}
-	return run
-}
-
-// announce reports a run's outcome, and pings.
-func (t *turn) announce(run *work.Run) {
-	record := run.Record
-	if alert.IsQueue(record.Job) {
-		if record.Status == state.Failed {
-			t.Log.Error("the alert was not delivered", "job", record.Name, "error", record.Error)
-		}
-		return
-	}
-	result := resultOf(run)
-	result.UsedUp = t.usedUp(record)
-	t.report(result)
-	if !run.Dry {
-		t.crier(audience{job: run.Job}).Ping(record.Status == state.Failed || record.Status == state.Missed, string(record.Status)+" "+record.Error)
-	}
-}
-
-// execute takes a run through its gates and the pipeline.
-func (t *turn) execute(ctx context.Context, run *work.Run) error {
-	if record := run.Record; !record.Forced && !run.Unrecorded {
-		reason, err := t.gate(run.Job, record)
-		if err != nil {
+	o := occurrence{slot: owed.at, claim: settle, paused: owed.job.Mode == spec.ModePaused || t.job.Mode == spec.ModePaused}
+	if !o.paused {
+		if err := t.makeWay(ctx, t.job.CatchUp == spec.CatchUpAll); err != nil {
 			return err
 		}
-		if reason != "" {
-			return run.Close(state.Outcome{Status: state.Skipped, Reason: reason})
-		}
 	}
-	run.Behind = t.behind(run.Record)
-	fresh := run.Record.ID == 0
-	err := pipeline.Execute(ctx, run)
-	if fresh && run.Record.ID != 0 {
-		t.open = append(t.open, run.Record)
-	}
-	return err
+	return t.launchOwed(ctx, o)
 }
 
 // earliest treats the zero time as never.

@@ -179,7 +179,7 @@ func (q *question) next() error {
 		return nil
 	}
 	next, ok := q.table.Next(slices.MaxFunc([]time.Time{q.span.Last, q.now}, time.Time.Compare))
-	spent, err := q.spent(q.job, "")
+	spent, err := q.ended(q.job)
 	switch {
 	case !ok || spent:
 		q.say("no later run is coming")

@@ -21,7 +21,7 @@ func (j *Job) Advise(now time.Time) (advice Diagnostics) {
 			warn(w.at, "schedule", "the window never has a slot: its schedule misses it, or the job's days or an earlier window take all its time")
 		}
 	}
-	if len(j.Schedule) > 0 && len(j.Windows) > 0 && !slices.ContainsFunc(j.Windows, func(w window) bool { return len(w.Schedule) == 0 }) {
+	if len(j.Schedule) > 0 && len(j.Windows) > 0 && j.Tiers == nil && !slices.ContainsFunc(j.Windows, func(w window) bool { return len(w.Schedule) == 0 }) {
 		warn(j.Schedule[0].at, "schedule", "no window uses this schedule, and a job fires only inside its windows; to use it at all other times, add {} as the last window")
 	}
 	if !table.Until.IsZero() && now.After(table.Until) {

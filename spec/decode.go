@@ -103,7 +103,10 @@ func (d *decoder) decode(target reflect.Value, v value) {
 	case reflect.Map:
 		target.Set(reflect.MakeMap(target.Type()))
 		outer := d.key
-		keys, _ := d.mapping(v)
+		var keys fields
+		if !v.isNull() { // as for a for_each key without vars
+			keys, _ = d.mapping(v)
+		}
 		for _, f := range keys {
 			element := reflect.New(target.Type().Elem()).Elem()
 			d.key = f.name

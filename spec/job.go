@@ -20,6 +20,20 @@ type Job struct {
 	Timing `yaml:",inline"`
 	Policy `yaml:",inline"`
 
+	// Triggers start runs on events, and Needs are the jobs that must have succeeded on the slot's day.
+	Triggers []*Trigger `yaml:"trigger" stage:"source"`
+	Needs    []Need     `yaml:"needs"`
+
+	// Vars are values for templates. ForEach makes a run for each key, with more of them.
+	Vars    map[string]Tree[Text]            `yaml:"vars"`
+	ForEach map[string]map[string]Tree[Text] `yaml:"for_each" validate:"min=1,max=1000"`
+
+	// Track names the numbers that are stored on each run.
+	Track map[string]Expr `yaml:"track" stage:"prompt"`
+	// When ends the run if it is false. While it stays true, Again must hold for another delivery.
+	When  Expr `yaml:"when" stage:"prompt"`
+	Again Expr `yaml:"again" stage:"prompt"`
+
 	Sources  []*Source `yaml:"source" stage:"source"`
 	IfEmpty  IfEmpty   `yaml:"if_empty" validate:"oneof=skip run fail"`
 	Prompt   Document  `yaml:"prompt" stage:"prompt"`
@@ -53,10 +67,17 @@ type Job struct {
 	People map[string]Person
 	// Timetable gives the job's slots.
 	Timetable *schedule.Timetable
+	// Collects gives the times at which it only gathers items.
+	Collects *schedule.Timetable
+	// Tiers are the windows that hold only under load. They are not in Timetable: see Under.
+	Tiers []Tier
+	// Links are its mentions of other jobs.
+	Links []Link
 	// Code lists every template, expression and query in the job.
 	Code CodeList
 
 	workspace string
+	tiering   tiering
 	exposures []exposure
 }
 
@@ -102,6 +123,8 @@ type Source struct {
 	FirstRun *int   `yaml:"first_run" validate:"min=0"`
 	Limit    int    `yaml:"limit" validate:"min=1"`
 	Optional bool   `yaml:"optional"`
+	// Ready makes the run wait and fetch again while it is false.
+	Ready Expr `yaml:"ready" stage:"prompt"`
 	// Fallback is read when this source fails.
 	Fallback *Source `yaml:"fallback"`
 }
@@ -159,7 +182,7 @@ type Kinds map[string]func() Kind
 
 // Catalog is what the loader is told about the layers above it.
 type Catalog struct {
-	Sources, Models, Sinks Kinds
+	Sources, Models, Sinks, Triggers Kinds
 	// Compile finds the mistakes in a job's templates, expressions and queries.
 	Compile func(*Job) Diagnostics
 }

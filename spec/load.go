@@ -79,6 +79,7 @@ func (l *Loader) Job(config *Config, file string) (*Job, Diagnostics) {
 	}
 	job.resolveModels(d, keys)
 	job.checkNames(d)
+	job.checkCompanions(d, keys.over(config.Defaults.keys))
 	job.resolveTiming(d)
 	if config.File != nil {
 		job.Files = append(job.Files, config.File)

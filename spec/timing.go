@@ -19,6 +19,8 @@ type Timing struct {
 	Calendar    located          `yaml:"calendar"`
 	Days        daySet           `yaml:"days"`
 	Valid       Validity         `yaml:"valid"`
+	// Collect is an extra schedule on which the job only gathers items for its next slot.
+	Collect []located `yaml:"collect"`
 }
 
 // Validity is the span of a job's life.
@@ -33,6 +35,8 @@ type window struct {
 	Days     daySet    `yaml:"days"`
 	Between  hours     `yaml:"between"`
 	Schedule []located `yaml:"schedule"`
+	When     Expr      `yaml:"when" stage:"prompt"`
+	Until    Expr      `yaml:"until" stage:"prompt"`
 
 	at Pos
 }
@@ -87,6 +91,8 @@ func (t *Timing) firstRule() (Pos, string) {
 		return t.Schedule[0].at, "a schedule"
 	case len(t.Windows) > 0:
 		return t.Windows[0].at, "a window"
+	case len(t.Collect) > 0:
+		return t.Collect[0].at, "collect"
 	case t.Calendar.written():
 		return t.Calendar.at, "a calendar"
 	case t.Days.at.File != nil:
@@ -114,13 +120,15 @@ func (j *Job) resolveTiming(d *decoder) {
 	if table.Calendar != nil && table.Days == 0 && !tiered {
 		table.Days = calendar.Workdays
 	}
+	j.Collects = &schedule.Timetable{Zone: table.Zone, Rules: j.rules(d, j.Collect), From: table.From, Until: table.Until}
+	j.setTiersAside(d)
 	// After another mistake the timetable may not be what was meant.
 	if len(d.problems) == 0 && table.Scheduled() {
 		j.checkFires(d, at)
 	}
 	if j.OncePer == "" && !d.problems.Failed() {
 		j.OncePer = PerRun
-		if table.Scheduled() && !table.TwiceADay() {
+		if table.Scheduled() && j.Tiers == nil && !table.TwiceADay() {
 			j.OncePer = PerDay
 		}
 	}
@@ -155,4 +163,12 @@ func (v Validity) resolve(d *decoder, table *schedule.Timetable) {
 	if !table.Until.IsZero() && table.Until.Before(table.From) {
 		d.errorf(v.Until.at, "value", "until is before from (%s), so the job can never run", v.From.text)
 	}
+}
+
+// CollectAt gives the place of the collect key, if the job has one.
+func (t *Timing) CollectAt() (Pos, bool) {
+	if len(t.Collect) == 0 {
+		return Pos{}, false
+	}
+	return t.Collect[0].at, t.Collect[0].written()
 }

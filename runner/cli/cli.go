@@ -15,7 +15,7 @@ import (
 
 	"runner/runner"
 	"runner/runner/model"
-	"runner/runner/prompt"
+	"runner/runner/pipeline"
 	"runner/runner/sink"
 	"runner/runner/source"
 	"runner/runner/work"
@@ -24,7 +24,7 @@ import (
 )
 
 // Catalog is every kind that this program has.
-var Catalog = &spec.Catalog{Sources: source.Kinds, Models: model.Kinds, Sinks: sink.Kinds, Compile: prompt.Compile}
+var Catalog = &spec.Catalog{Sources: source.Kinds, Models: model.Kinds, Sinks: sink.Kinds, Compile: pipeline.Check}
 
 // The exit codes.
 const (

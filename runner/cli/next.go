@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"runner/runner/workspace"
 	"runner/spec"
 )
 
@@ -59,7 +58,7 @@ func (a *app) next(names []string, n int) error {
 	}
 	now := a.now()
 	byJob := make([][]slotJSON, len(files))
-	problems := workspace.Load(a.workspace.Loader(), files, func(i int, job *spec.Job) spec.Diagnostics {
+	problems := a.workspace.Load(a.workspace.Loader(), files, func(i int, job *spec.Job) spec.Diagnostics {
 		for slot, ok := job.Timetable.Next(now); ok && len(byJob[i]) < n; slot, ok = job.Timetable.Next(slot) {
 			byJob[i] = append(byJob[i], slotJSON{Job: job.Name, Slot: slot, Due: job.Due(slot)})
 		}

@@ -12,7 +12,6 @@ import (
 
 	"runner/runner"
 	"runner/runner/state"
-	"runner/runner/workspace"
 	"runner/spec"
 )
 
@@ -41,7 +40,7 @@ func (a *app) loadJob(name string) (job *spec.Job, err error) {
 	if err != nil {
 		return nil, err
 	}
-	problems := workspace.Load(a.workspace.Loader(), []string{file}, func(_ int, loaded *spec.Job) spec.Diagnostics {
+	problems := a.workspace.Load(a.workspace.Loader(), []string{file}, func(_ int, loaded *spec.Job) spec.Diagnostics {
 		job = loaded
 		return nil
 	})
@@ -84,7 +83,7 @@ func (r *reporter) summarize(result runner.Result) {
 }
 
 func summary(record resultJSON) string {
-	text := record.Job + ": " + standing(record.Record)
+	text := record.Title() + ": " + standing(record.Record)
 	if record.ID != "" {
 		text += ", run " + record.ID
 	}

@@ -56,7 +56,7 @@ func (r *reporter) report(result runner.Result) {
 	if !r.log.Enabled(context.Background(), level) {
 		return
 	}
-	attrs := []slog.Attr{slog.String("job", record.Job), slog.String("run", record.ID), slog.String("slot", record.Slot.Format(time.RFC3339))}
+	attrs := []slog.Attr{slog.String("job", record.Title()), slog.String("run", record.ID), slog.String("slot", record.Slot.Format(time.RFC3339))}
 	for _, attr := range [][2]string{{"reason", string(record.Reason)}, {"stage", string(record.Stage)}, {"error", record.Error}, {"note", record.Note}} {
 		if attr[1] != "" {
 			attrs = append(attrs, slog.String(attr[0], attr[1]))

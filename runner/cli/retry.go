@@ -31,7 +31,7 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 	return &cobra.Command{
 		Use:     name + " RUN",
 		Short:   short,
-		Example: "  runner show 42\n  runner " + name + " 42",
+		Example: "  runner " + name + " 42",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.attended(func(ctx context.Context, engine *runner.Engine) error { return engine.Decide(ctx, args[0], approve) })

@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -53,6 +55,12 @@ func (a *app) status(engine *runner.Engine, names []string) error {
 			note = fmt.Sprintf("edit rejected, the last good version runs: %s", health.Problem)
 		}
 		rows.add(health.Job, status, last, clock(health.Next), strconv.Itoa(health.Pending), note)
+		for _, source := range health.Sources {
+			if source.Status != "ok" {
+				rows.add(strings.Join(strings.Fields("· "+source.Key+" "+source.Name+" "+source.Address), " "), source.Status, "", "", "",
+					cmp.Or(source.Error, "nothing new since "+clock(source.LastItem)))
+			}
+		}
 	}
 	return rows.print(a.stdout)
 }

@@ -46,7 +46,7 @@ func (a *app) validate(paths []string, strict bool) error {
 	}
 	jobs, errors, warnings := 0, 0, 0
 	for _, selected := range selections {
-		problems := workspace.Load(selected.Loader(), selected.Files, func(_ int, job *spec.Job) spec.Diagnostics { return job.Advise(a.now()) })
+		problems := selected.Load(selected.Loader(), selected.Files, func(_ int, job *spec.Job) spec.Diagnostics { return job.Advise(a.now()) })
 		jobs += len(selected.Files)
 		var lines []diagnosticJSON
 		for _, d := range problems {

@@ -26,6 +26,8 @@ type Call struct {
 	Render func(spec.Template) (prompt.Pieces, error)
 	// Validator gives that of the last stored fetch from an origin, if the fetch may be conditional.
 	Validator func(origin string) Validator
+	// Outputs gives what a job delivered for its slots in (after, until], oldest first.
+	Outputs func(job string, after, until time.Time) ([]JobOutput, error)
 	// Spawned, if set, is told of each process group before it runs, so that it can be stopped after a crash.
 	Spawned func(Group) error
 	// Guard is that of the attempt. Without one, no value may name a host.

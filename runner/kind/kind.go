@@ -17,6 +17,18 @@ type Source interface {
 	Fetch(context.Context, *Call) (Fetched, error)
 }
 
+// Completer is a source that has more to fetch for an item, which is worth doing only for those in a message.
+type Completer interface {
+	Complete(context.Context, *Call, []Item)
+}
+
+// JobOutput is what one run of a job delivered.
+type JobOutput struct {
+	Run, Key string
+	Slot     time.Time
+	Text     string
+}
+
 // SourceTraits are the defaults that differ among sources.
 type SourceTraits struct {
 	// Stream says that items come and go, as in a feed: they are deduplicated by link, and first_run is 20.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"runner/runner/kind"
@@ -31,11 +32,14 @@ type ledger struct {
 	met     map[string]bool
 	touched []string
 	fresh   []*state.Pending
+	// pending are the undelivered items by key, and renamed the stored ones that have gained a source.
+	pending map[string]*state.Pending
+	renamed []*state.Pending
 	read    []state.Origin
 }
 
 func (p *pipeline) openLedger() (*ledger, error) {
-	l := &ledger{pipeline: p, id: state.Ledger{Job: p.Record.Job, Entry: p.Record.Entry}, origins: map[[2]string]state.Origin{}, met: map[string]bool{}}
+	l := &ledger{pipeline: p, id: p.ledgerID(), origins: map[[2]string]state.Origin{}, met: map[string]bool{}}
 	origins, err := p.Store.Origins(l.id)
 	var latest state.Origin
 	for _, origin := range origins {
@@ -67,29 +71,30 @@ func (l *ledger) validators(name string, source *spec.Source) func(string) kind.
 func (l *ledger) admit(readings []*reading) error {
 	var deduping []*reading
 	for _, r := range readings {
-		if dedupes(r.source) {
+		if r.brought = map[int]int{}; dedupes(r.source) {
 			deduping = append(deduping, r)
 			continue
 		}
-		for _, batch := range r.Batches {
-			r.items = append(r.items, batch.Items...)
+		for i, batch := range r.Batches {
+			r.items, r.brought[i] = append(r.items, batch.Items...), len(batch.Items)
 		}
 	}
 	if deduping == nil {
 		return nil
-	}
-	for _, r := range deduping {
-		if err := l.enter(r); err != nil {
-			return err
-		}
 	}
 	stored, err := l.Store.Pending(l.id)
 	if err != nil {
 		return err
 	}
 	var pending []*state.Pending
+	l.pending = make(map[string]*state.Pending, len(stored))
 	for i := range stored {
-		pending = append(pending, &stored[i])
+		pending, l.pending[stored[i].Key] = append(pending, &stored[i]), &stored[i]
+	}
+	for _, r := range deduping {
+		if err := l.enter(r); err != nil {
+			return err
+		}
 	}
 	pending = append(pending, l.fresh...)
 	dropped := pending[:max(len(pending)-maxPending, 0)]
@@ -106,7 +111,7 @@ func (l *ledger) admit(readings []*reading) error {
 }
 
 func (l *ledger) enter(r *reading) error {
-	for _, batch := range r.Batches {
+	for i, batch := range r.Batches {
 		if batch.Err != nil || batch.Unchanged {
 			continue
 		}
@@ -120,12 +125,14 @@ func (l *ledger) enter(r *reading) error {
 		if _, known := l.origins[[2]string{r.name, spec.Digest(batch.Origin)}]; !known {
 			unseen = firstRun(r.source, unseen)
 		}
+		r.brought[i] = len(unseen)
 		for _, item := range unseen {
-			body, err := json.Marshal(item)
+			body, err := json.Marshal(item.Item)
 			if err != nil {
 				return failed(spec.StageSource, fmt.Errorf("%s: %w", r.name, err))
 			}
-			l.fresh = append(l.fresh, &state.Pending{Source: r.name, Body: string(body)})
+			entry := &state.Pending{Source: r.name, Key: item.key, Names: []string{fmt.Sprint(item.Item["source"])}, Body: string(body)}
+			l.fresh, l.pending[item.key] = append(l.fresh, entry), entry
 		}
 		l.read = append(l.read, state.Origin{Source: r.name, Origin: spec.Digest(batch.Origin), Version: l.Record.Version,
 			Validator: batch.Validator, Fetched: l.Now(), Day: l.day})
@@ -133,12 +140,22 @@ func (l *ledger) enter(r *reading) error {
 	return nil
 }
 
-func (l *ledger) unseen(r *reading, items []kind.Item) ([]kind.Item, error) {
-	var unseen []kind.Item
+type keyed struct {
+	kind.Item
+	key string
+}
+
+func (l *ledger) unseen(r *reading, items []kind.Item) ([]keyed, error) {
+	var unseen []keyed
 	for _, item := range items {
 		key, err := l.key(r, item)
 		if err != nil {
 			return nil, err
+		}
+		if twin, name := l.pending[key], fmt.Sprint(item["source"]); twin != nil && !slices.Contains(twin.Names, name) {
+			if twin.Names = append(twin.Names, name); twin.ID != 0 {
+				l.renamed = append(l.renamed, twin)
+			}
 		}
 		if l.met[key] {
 			continue
@@ -149,7 +166,7 @@ func (l *ledger) unseen(r *reading, items []kind.Item) ([]kind.Item, error) {
 			return nil, err
 		}
 		if !seen {
-			unseen = append(unseen, item)
+			unseen = append(unseen, keyed{item, key})
 		}
 		if !seen || day != l.day {
 			l.touched = append(l.touched, key)
@@ -185,7 +202,7 @@ func (l *ledger) key(r *reading, item kind.Item) (string, error) {
 }
 
 // firstRun keeps the newest of a newly seen feed's items, in the feed's order. Undated ones count as the oldest.
-func firstRun(source *spec.Source, items []kind.Item) []kind.Item {
+func firstRun(source *spec.Source, items []keyed) []keyed {
 	most := len(items)
 	if source.FirstRun != nil {
 		most = *source.FirstRun
@@ -200,11 +217,11 @@ func firstRun(source *spec.Source, items []kind.Item) []kind.Item {
 		newest[i] = i
 	}
 	slices.SortStableFunc(newest, func(a, b int) int {
-		first, _ := items[a]["time"].(time.Time)
-		second, _ := items[b]["time"].(time.Time)
+		first, _ := items[a].Item["time"].(time.Time)
+		second, _ := items[b].Item["time"].(time.Time)
 		return second.Compare(first)
 	})
-	var kept []kind.Item
+	var kept []keyed
 	for _, i := range slices.Sorted(slices.Values(newest[:most])) {
 		kept = append(kept, items[i])
 	}
@@ -216,6 +233,7 @@ func (l *ledger) commit(dropped []*state.Pending) state.Change {
 	return state.All(
 		state.Each(l.touched, func(tx *state.Tx, key string) error { return tx.See(l.id, key, l.day) }),
 		state.Each(l.fresh, func(tx *state.Tx, item *state.Pending) error { return tx.AddPending(l.id, item) }),
+		state.Each(l.renamed, (*state.Tx).SetNames),
 		state.Each(dropped, func(tx *state.Tx, item *state.Pending) error { return tx.DropPending(item.ID) }),
 		state.Each(l.read, func(tx *state.Tx, origin state.Origin) error { return tx.PutOrigin(l.id, origin) }),
 	)
@@ -236,7 +254,11 @@ func (l *ledger) handOut(pending []*state.Pending, readings []*reading) error {
 		if err != nil {
 			return failed(spec.StageSource, fmt.Errorf("pending item %d is damaged: %w", entry.ID, err))
 		}
-		r.items, r.held = append(r.items, kind.NewItem(fields, l.scope.Slot.Location())), append(r.held, entry)
+		item := kind.NewItem(fields, l.scope.Slot.Location())
+		if len(entry.Names) > 1 {
+			item["source"] = strings.Join(entry.Names, ", ")
+		}
+		r.items, r.held = append(r.items, item), append(r.held, entry)
 	}
 	return nil
 }

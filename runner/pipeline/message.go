@@ -52,13 +52,10 @@ func (p *pipeline) write(ctx context.Context) (parts []state.Part, err error) {
 		p.outcome.Status = state.Failed
 		p.outcome.Error += fmt.Sprintf("; nothing went to %s, which a fallback reaches only if the job sets fallback", strings.Join(withheld, ", "))
 	}
-	switch {
-	case parts != nil:
-		return parts, nil
-	case p.outcome.Status != state.OK:
-		return nil, &ended{p.outcome}
+	if parts == nil {
+		return nil, p.quietly(state.Condition)
 	}
-	return nil, skipped(state.Condition)
+	return parts, nil
 }
 
 // standIn gives output its value when no model has: the job's fallback, or the plain rendering.

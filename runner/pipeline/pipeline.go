@@ -16,7 +16,9 @@ import (
 
 type pipeline struct {
 	*work.Run
-	scope prompt.Scope
+	scope    prompt.Scope
+	tally    state.Tally
+	readings []*reading
 	// outcome is how the run ends if its message is delivered.
 	outcome state.Outcome
 	// held are the pending items that the message holds.
@@ -41,10 +43,6 @@ func failed(stage spec.Stage, err error) error {
 	return &ended{state.Outcome{Status: state.Failed, Reason: state.Broken, Stage: stage, Error: err.Error()}}
 }
 
-func skipped(reason state.Reason) error {
-	return &ended{state.Outcome{Status: state.Skipped, Reason: reason}}
-}
-
 // Execute takes a run that has no saved message to its end. It fails only if the store does, or if the process is
 // stopping; how the run went is in its record.
 func Execute(ctx context.Context, run *work.Run) error {
@@ -55,6 +53,9 @@ func Execute(ctx context.Context, run *work.Run) error {
 	if end, ok := errors.AsType[*ended](err); ok {
 		if errors.Is(context.Cause(ctx), work.ErrShutdown) && end.Status == state.Failed {
 			return work.ErrShutdown
+		}
+		if end.Status == state.Waiting {
+			return run.Finish(end.Outcome)
 		}
 		return run.Close(end.Outcome)
 	}
@@ -94,25 +95,37 @@ func (p *pipeline) compose(ctx context.Context) ([]state.Part, error) {
 	if why, guessed := p.Job.Timetable.Guessed(slot); guessed {
 		p.degrade(state.Calendar, "", errors.New(why))
 	}
-	if len(p.Job.Sources) > 0 || len(p.Job.Models) > 0 {
-		if err := p.Save(); err != nil {
+	for _, stage := range []func() error{p.needs, p.fillContext, p.claim, func() error { return p.read(ctx) }, p.wanted,
+		func() error { return p.complete(ctx) }, func() error { return p.ask(ctx) }} {
+		if err := stage(); err != nil {
 			return nil, err
 		}
 	}
-	if err := p.read(ctx); err != nil {
-		return nil, err
-	}
-	if err := p.ask(ctx); err != nil {
-		return nil, err
-	}
 	return p.write(ctx)
+}
+
+// claim stores the run before it reads or asks anything.
+func (p *pipeline) claim() error {
+	if p.Record.Note = ""; len(p.Job.Sources) == 0 && len(p.Job.Models) == 0 {
+		return nil
+	}
+	return p.Save()
+}
+
+// quietly ends a run that has nothing to say. It is still degraded if it was, since a dead source is no quiet day.
+func (p *pipeline) quietly(reason state.Reason) error {
+	if p.outcome.Status != state.OK {
+		return &ended{p.outcome}
+	}
+	return &ended{state.Outcome{Status: state.Skipped, Reason: reason}}
 }
 
 // since is the last delivery, else the previous slot, else a day ago.
 func (p *pipeline) since() (time.Time, error) {
 	record := p.Record
-	tally, err := p.Store.Tally(record.Job, record.Entry)
-	last := tally.Slot
+	var err error
+	p.tally, err = p.Store.Tally(record.Job, record.Entry)
+	last := p.tally.Slot
 	if err == nil && !last.IsZero() && !last.Before(record.Slot) {
 		last, err = p.Store.DeliveredBefore(record.Job, record.Entry, record.Slot)
 	}

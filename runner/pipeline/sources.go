@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,8 @@ type reading struct {
 	items    []kind.Item
 	// held are the ledger's entries for items, if the source dedupes.
 	held []*state.Pending
+	// brought counts the items of each batch, or the unseen ones if the source dedupes.
+	brought map[int]int
 }
 
 func dedupes(source *spec.Source) bool {
@@ -34,7 +37,7 @@ func dedupes(source *spec.Source) bool {
 // read fetches all sources at once, and fills the scope with what is new.
 func (p *pipeline) read(ctx context.Context) error {
 	if len(p.Job.Sources) == 0 {
-		return nil
+		return p.tracked(true)
 	}
 	book, err := p.openLedger()
 	if err != nil {
@@ -43,33 +46,94 @@ func (p *pipeline) read(ctx context.Context) error {
 	readings := make([]*reading, len(p.Job.Sources))
 	var fetching sync.WaitGroup
 	for i, source := range p.Job.Sources {
-		fetching.Go(func() { readings[i] = p.fetchAny(ctx, source, book) })
+		if readings[i] = (&reading{name: source.Name, source: source}); p.Record.Cause != state.CollectCause || dedupes(source) {
+			fetching.Go(func() { p.fetchAny(ctx, readings[i], book) })
+		}
 	}
 	fetching.Wait()
 	// What did arrive is stored even if the run now fails: it may be gone from its feed by the next one.
 	if err := book.admit(readings); err != nil {
 		return err
 	}
+	p.readings = readings
+	p.noteHealth()
 	if err := p.judge(readings); err != nil {
 		return failed(spec.StageSource, err)
 	}
-	if p.fillScope(readings) {
-		return nil
+	if p.Record.Cause == state.CollectCause {
+		p.Record.Items = len(book.fresh)
+		return p.quietly(state.Collected)
 	}
-	switch {
-	case p.Job.IfEmpty == spec.EmptyRun:
-		return nil
-	case p.Job.IfEmpty == spec.EmptyFail:
+	news := p.fillScope(readings)
+	if err := p.ready(readings); err != nil {
+		return err
+	}
+	if err := p.tracked(news || p.Job.IfEmpty == spec.EmptyRun); err != nil || news || p.Job.IfEmpty == spec.EmptyRun {
+		return err
+	}
+	if p.Job.IfEmpty == spec.EmptyFail {
 		return failed(spec.StageSource, errors.New("the sources brought nothing new, and if_empty is fail"))
-	case p.outcome.Status == state.Degraded: // a dead source is no quiet day
-		return &ended{p.outcome}
 	}
-	return skipped(state.NothingNew)
+	return p.quietly(state.NothingNew)
+}
+
+// tracked stores the job's values. A run that ends for want of items need not have any.
+func (p *pipeline) tracked(required bool) error {
+	if len(p.Job.Track) == 0 {
+		return nil
+	}
+	if err := p.track(); err != nil && (required || len(p.scope.Items) > 0) {
+		return failed(spec.StageSource, err)
+	}
+	return nil
+}
+
+// noteHealth records how each source, and each address of one, has answered.
+func (p *pipeline) noteHealth() {
+	now := p.Now()
+	for _, r := range p.readings {
+		places := map[string]*state.Source{}
+		note := func(origin, label string, brought int, err error) {
+			if places[origin] == nil {
+				places[origin] = &state.Source{Entry: p.Record.Entry, Name: r.name, Place: spec.Digest(origin), Checked: now, Quiet: true}
+			}
+			place := places[origin]
+			if place.Quiet = place.Quiet && brought == 0; origin != "" {
+				place.Label = label
+			}
+			if err != nil {
+				place.Error = p.Call.Redactor.Mask(err.Error())
+			}
+		}
+		if len(r.Batches) == 0 && (p.Record.Cause != state.CollectCause || r.err != nil) {
+			note("", "", 0, r.err)
+		}
+		for i, batch := range r.Batches {
+			note(batch.Origin, batch.Label, r.brought[i], cmp.Or(batch.Err, r.replaced))
+		}
+		for _, place := range places {
+			p.Later(func(tx *state.Tx) error { return tx.NoteFetch(p.Record.Job, *place) })
+		}
+	}
+}
+
+// complete lets sources add to the items that have made it into the message.
+func (p *pipeline) complete(ctx context.Context) error {
+	for _, r := range p.readings {
+		completer, can := r.source.Kind.(kind.Completer)
+		if !can || len(r.items) == 0 {
+			continue
+		}
+		ctx := kind.WithGuard(ctx, p.Job.AllowHosts)
+		completer.Complete(ctx, p.CallIn(ctx, &p.scope), r.items)
+		p.scrub(&kind.Fetched{Batches: []kind.Batch{{Items: r.items}}})
+	}
+	return nil
 }
 
 // fetchAny reads a source, or else the first of its fallbacks that answers.
-func (p *pipeline) fetchAny(ctx context.Context, source *spec.Source, book *ledger) *reading {
-	r := &reading{name: source.Name, source: source}
+func (p *pipeline) fetchAny(ctx context.Context, r *reading, book *ledger) {
+	source := r.source
 	for entry, label := source, source.Name; entry != nil && (entry == source || ctx.Err() == nil); entry, label = entry.Fallback, label+" (fallback)" {
 		fetched, err := p.fetch(ctx, entry, label, book.validators(r.name, entry))
 		if err == nil {
@@ -78,7 +142,6 @@ func (p *pipeline) fetchAny(ctx context.Context, source *spec.Source, book *ledg
 		}
 		r.err = joinErrors(r.err, fmt.Errorf("%s: %w", label, err))
 	}
-	return r
 }
 
 func (p *pipeline) fetch(ctx context.Context, source *spec.Source, label string, validators func(string) kind.Validator) (fetched kind.Fetched, err error) {

@@ -12,9 +12,25 @@ type Job struct {
 	Revision int64
 	// Seen is when the job first appeared, and Removed when its file went.
 	Seen, Removed time.Time
-	// Check is when expect_every is next looked at.
-	Check time.Time
+	Timers        Timers
+	// Load holds the keys of the tiers that the last run's values switched on.
+	Load []string
 	Progress
+}
+
+// Timers are when a job has something to do besides its slots.
+type Timers struct {
+	// Quiet is when expect_every is next looked at.
+	Quiet   time.Time `json:"quiet,omitzero"`
+	Collect time.Time `json:"collect,omitzero"`
+}
+
+// Next is the first of the timers, or zero.
+func (t Timers) Next() time.Time {
+	if t.Quiet.IsZero() || !t.Collect.IsZero() && t.Collect.Before(t.Quiet) {
+		return t.Collect
+	}
+	return t.Quiet
 }
 
 // Progress is how far a job's slots have been dealt with.
@@ -34,8 +50,9 @@ type Era struct {
 }
 
 func (j *Job) columns() args {
+	check := j.Timers.Next()
 	return args{&j.ID, &j.Name, &j.Path, &j.Version, &j.Priority, &j.Revision, instant{&j.Seen}, instant{&j.Removed},
-		instant{&j.Settled}, instant{&j.NextSlot}, instant{&j.Due}, asJSON(&j.Eras), instant{&j.Check}}
+		instant{&j.Settled}, instant{&j.NextSlot}, instant{&j.Due}, asJSON(&j.Eras), instant{&check}, asJSON(&j.Timers), asJSON(&j.Load)}
 }
 
 // Job gives a job's row, or nil.
@@ -50,10 +67,11 @@ func (r Reader) Jobs() ([]Job, error) {
 
 // PutJob writes a job's row.
 func (t *Tx) PutJob(j Job) error {
-	return t.exec(`INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
+	return t.exec(`INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET
 		name = excluded.name, path = excluded.path, version = excluded.version, priority = excluded.priority,
 		revision = jobs.revision + 1, seen = excluded.seen, removed = excluded.removed, settled = excluded.settled,
-		next_slot = excluded.next_slot, due = excluded.due, eras = excluded.eras, check_at = excluded.check_at`, j.columns()...)
+		next_slot = excluded.next_slot, due = excluded.due, eras = excluded.eras, check_at = excluded.check_at,
+		timers = excluded.timers, tiers = excluded.tiers`, j.columns()...)
 }
 
 // Advance moves a job's progress on. It is ErrStale if the row has changed since it was read.
@@ -77,11 +95,12 @@ func (r Reader) CountDue(at time.Time) (count int, err error) {
 	return count, err
 }
 
-// Woken lists the jobs that have a run to go on with, or a check to make. A running run may be dead, whatever the
+// Woken lists the jobs that have a run to go on with, a timer that is due, or an event. A running run may be dead, whatever the
 // clock says.
 func (r Reader) Woken(now time.Time) ([]string, error) {
 	return all(r, single[string], `SELECT job FROM runs WHERE wake > 0 AND (wake <= ? OR status = 'running')
-		UNION SELECT id FROM jobs WHERE check_at > 0 AND check_at <= ?`, millis(now), millis(now))
+		UNION SELECT id FROM jobs WHERE check_at > 0 AND check_at <= ?
+		UNION SELECT job FROM listeners l WHERE target = '' AND EXISTS (SELECT 1 FROM events WHERE job = l.job AND NOT done)`, millis(now), millis(now))
 }
 
 // NextWork is the first time after now at which there is something to do, or zero.
@@ -98,14 +117,15 @@ func (r Reader) SettledAfter(t time.Time) ([]Job, error) {
 	return all(r, (*Job).columns, `SELECT * FROM jobs WHERE settled > ? AND removed = 0`, millis(t))
 }
 
-// SetCheck sets when a job's expect_every is next looked at.
-func (t *Tx) SetCheck(id string, at time.Time) error {
-	return t.exec(`UPDATE jobs SET check_at = ? WHERE id = ?`, millis(at), id)
+// SetTimers sets a job's timers, unless an edit has set them since the row was read.
+func (t *Tx) SetTimers(j *Job, timers Timers) error {
+	return t.exec(`UPDATE jobs SET check_at = ?, timers = ? WHERE id = ? AND version = ? AND removed = 0`,
+		millis(timers.Next()), asJSON(&timers), j.ID, j.Version)
 }
 
-// SetSeen corrects when a job first appeared, and has its checks made anew.
+// SetSeen corrects when a job first appeared.
 func (t *Tx) SetSeen(id string, at time.Time) error {
-	return t.exec(`UPDATE jobs SET seen = ?, check_at = ? WHERE id = ?`, millis(at), millis(at), id)
+	return t.exec(`UPDATE jobs SET seen = ? WHERE id = ?`, millis(at), id)
 }
 
 // LastDelivery is when a job last delivered anything, or zero.
@@ -120,11 +140,14 @@ type Tally struct {
 	Slot, DeliveredAt time.Time
 	// Runs counts the unforced runs that were delivered.
 	Runs int
+	// Sent are the values of the last delivery, and Latched says that when has been true ever since.
+	Sent    map[string]float64
+	Latched bool
 }
 
 // Tally gives a job's deliveries so far.
 func (r Reader) Tally(job, entry string) (tally Tally, err error) {
-	_, err = r.one(`SELECT slot, delivered_at, runs FROM tallies WHERE job = ? AND entry = ?`, args{job, entry},
-		instant{&tally.Slot}, instant{&tally.DeliveredAt}, &tally.Runs)
+	_, err = r.one(`SELECT slot, delivered_at, runs, latched, sent FROM tallies WHERE job = ? AND entry = ?`, args{job, entry},
+		instant{&tally.Slot}, instant{&tally.DeliveredAt}, &tally.Runs, &tally.Latched, asJSON(&tally.Sent))
 	return tally, err
 }

@@ -15,6 +15,9 @@ type Ledger struct{ Job, Entry string }
 type Pending struct {
 	ID     int64
 	Source string
+	// Key is the item's in the ledger, and Names are those of all the sources that brought it.
+	Key   string
+	Names []string
 	// Body is the item as JSON.
 	Body string
 }
@@ -59,8 +62,8 @@ func (t *Tx) See(l Ledger, key string, day int) error {
 
 // Pending lists the items that no message holds, oldest first.
 func (r Reader) Pending(l Ledger) ([]Pending, error) {
-	return all(r, func(p *Pending) args { return args{&p.ID, &p.Source, &p.Body} },
-		`SELECT id, source, body FROM pending WHERE job = ? AND entry = ? AND run = 0 ORDER BY id`, l.Job, l.Entry)
+	return all(r, func(p *Pending) args { return args{&p.ID, &p.Source, &p.Key, asJSON(&p.Names), &p.Body} },
+		`SELECT id, source, item, names, body FROM pending WHERE job = ? AND entry = ? AND run = 0 ORDER BY id`, l.Job, l.Entry)
 }
 
 // PendingCounts gives the number of undelivered items, by job.
@@ -74,9 +77,14 @@ func (r Reader) PendingCounts() (map[string]int, error) {
 
 // AddPending stores an item and sets its ID.
 func (t *Tx) AddPending(l Ledger, p *Pending) error {
-	_, err := t.one(`INSERT INTO pending (job, entry, source, run, body) VALUES (?, ?, ?, 0, ?) RETURNING id`,
-		args{l.Job, l.Entry, p.Source, p.Body}, &p.ID)
+	_, err := t.one(`INSERT INTO pending (job, entry, source, run, item, names, body) VALUES (?, ?, ?, 0, ?, ?, ?) RETURNING id`,
+		args{l.Job, l.Entry, p.Source, p.Key, asJSON(&p.Names), p.Body}, &p.ID)
 	return err
+}
+
+// SetNames stores the names of an item's sources.
+func (t *Tx) SetNames(p *Pending) error {
+	return t.exec(`UPDATE pending SET names = ? WHERE id = ?`, asJSON(&p.Names), p.ID)
 }
 
 // DropPending gives up on an item.

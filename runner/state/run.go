@@ -1,6 +1,7 @@
 package state
 
 import (
+	"strings"
 	"time"
 
 	"runner/spec"
@@ -35,6 +36,9 @@ const (
 	Rejected    Reason = "rejected"
 	Approval    Reason = "approval"
 	Paced       Reason = "paced"
+	Needs       Reason = "needs"
+	NotReady    Reason = "ready"
+	Collected   Reason = "collect"
 	NothingNew  Reason = "nothing-new"
 	DryRun      Reason = "dry-run"
 	Fallback    Reason = "fallback"
@@ -92,6 +96,10 @@ type Notes struct {
 	Saved       time.Time  `json:"saved,omitzero"`
 	IfDelivered Outcome    `json:"if_delivered,omitzero"`
 	Deliveries  []Delivery `json:"deliveries,omitempty"`
+	// Deadline is when a run stops waiting for needs or ready.
+	Deadline time.Time `json:"deadline,omitzero"`
+	// Values are those that the job tracks.
+	Values map[string]float64 `json:"values,omitempty"`
 	// Passes counts the passes that have tried to deliver the message.
 	Passes int `json:"passes,omitempty"`
 	// Unsure says that some part is unsure, even if its sink's delivery stands as another part does.
@@ -102,6 +110,9 @@ type Notes struct {
 
 // GapCause begins the Cause of a record that has a Gap.
 const GapCause = "gap "
+
+// CollectCause is the Cause of a run that only gathers items.
+const CollectCause = "collect"
 
 // Gap is a stretch of slots: all those after After, up to Last.
 type Gap struct {
@@ -149,6 +160,9 @@ func (r *Run) Title() string {
 	}
 	return r.Name + " (" + r.Entry + ")"
 }
+
+// Scheduled reports whether a run stands for whatever the sources hold, so that a later one can stand in for it.
+func (r *Run) Scheduled() bool { return !strings.HasPrefix(r.Cause, EventCause) }
 
 // Has reports whether any sink's delivery has the status.
 func (r *Run) Has(status PartStatus) bool {

@@ -1,8 +1,10 @@
 package state
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"runner/runner/kind"
@@ -100,10 +102,11 @@ func (t *Tx) Finalize(r *Run, now time.Time) error {
 		counted = 0
 	}
 	// A backfill does not move the slot back.
-	return t.exec(`INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT (job, entry) DO UPDATE SET
+	return t.exec(`INSERT INTO tallies VALUES (?, ?, ?, ?, ?, TRUE, ?) ON CONFLICT (job, entry) DO UPDATE SET
+		latched = TRUE, sent = excluded.sent,
 		runs = tallies.runs + excluded.runs, delivered_at = excluded.delivered_at,
 		slot = CASE WHEN excluded.slot > tallies.slot THEN excluded.slot ELSE tallies.slot END`,
-		r.Job, r.Entry, millis(r.Slot), millis(now), counted)
+		r.Job, r.Entry, millis(r.Slot), millis(now), counted, asJSON(&r.Values))
 }
 
 // AddProcess records a process group that a run has started.
@@ -150,4 +153,18 @@ func (t *Tx) Restart(r *Run) error {
 		return err
 	}
 	return t.exec(`UPDATE runs SET version = ?, commit_id = ? WHERE id = ?`, r.Version, r.Commit, r.ID)
+}
+
+// OutputOf gives what a run produced: the model's output, else the message, else what its commands printed.
+func (r Reader) OutputOf(id int64) (string, error) {
+	detail, err := r.Detail(id)
+	if text := cmp.Or(detail.Output, detail.Message); text != "" || err != nil {
+		return text, err
+	}
+	parts, err := r.Parts(id)
+	var printed strings.Builder
+	for _, part := range parts {
+		printed.WriteString(part.Receipt.Output)
+	}
+	return printed.String(), err
 }

@@ -28,7 +28,7 @@ type Host struct {
 	Observe func(run *state.Run, step state.Step, ended bool)
 	// Draining is closed when the process wants to stop, so that no run waits to retry a send.
 	Draining <-chan struct{}
-	// Queued is told of each queue of alerts that has a new one stored.
+	// Queued is told of each job, or queue of alerts, that a run has given work.
 	Queued func(id string)
 	Log    *slog.Logger
 	Gates  Gates
@@ -63,6 +63,9 @@ type Run struct {
 	OnFinish state.Change
 	// OnHold is stored with a message that awaits approvals.
 	OnHold func([]*spec.Approval) state.Change
+	// Load is the keys of the job's tiers that hold, and OnLoad stores others.
+	Load   []string
+	OnLoad func(load []string) state.Change
 	// Dry runs send nothing and leave the ledger alone. Unrecorded ones do not store their record either.
 	Dry, Unrecorded bool
 	// Behind names the sinks that still owe an earlier message, with that message's run.
@@ -70,6 +73,8 @@ type Run struct {
 	Printed bytes.Buffer
 
 	steps    sync.Mutex
+	later    []state.Change
+	written  map[string]spec.Text
 	spawned  atomic.Bool
 	deadline deadline
 }
@@ -90,8 +95,18 @@ func (h *Host) Start(job *spec.Job, env spec.Env, record *state.Run) *Run {
 func (r *Run) CallIn(ctx context.Context, scope *prompt.Scope) *kind.Call {
 	call := r.Call
 	call.Guard = kind.GuardOf(ctx)
-	call.Render = func(t spec.Template) (prompt.Pieces, error) { return prompt.Render(ctx, t, scope) }
+	call.Render = func(t spec.Template) (prompt.Pieces, error) {
+		pieces, err := prompt.Render(ctx, t, scope)
+		return r.restoreVars(pieces), err
+	}
 	return &call
+}
+
+// Later has a change stored with the record's next write, unless the run is dry.
+func (r *Run) Later(change state.Change) {
+	if !r.Dry {
+		r.later = append(r.later, change)
+	}
 }
 
 func (r *Run) noteProcess(group kind.Group) error {
@@ -133,6 +148,7 @@ func (r *Run) save(write func(state.Change) error, detail *state.Detail, changes
 	if r.Unrecorded {
 		return nil
 	}
+	changes, r.later = append(r.later, changes...), nil
 	if r.Record.ID != 0 {
 		return write(state.All(func(tx *state.Tx) error { return tx.UpdateRun(r.Record, detail) }, state.All(changes...)))
 	}

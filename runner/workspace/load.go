@@ -27,10 +27,11 @@ func Parallel(n int, work func(i int)) {
 type identity struct {
 	id, name, path string
 	at             spec.Pos
+	links          []spec.Link
 }
 
 func identityOf(job *spec.Job) identity {
-	return identity{id: job.ID, name: job.Name, path: job.Files[0].Path, at: job.At}
+	return identity{id: job.ID, name: job.Name, path: job.Files[0].Path, at: job.At, links: job.Links}
 }
 
 // owners says which file has each id and name.
@@ -52,7 +53,7 @@ func (o owners) claim(job identity) spec.Diagnostics {
 
 // Load loads the config and the given job files, and gathers all their problems. Visit is called for each job that
 // has no errors, perhaps concurrently, and may add problems.
-func Load(loader *spec.Loader, files []string, visit func(i int, job *spec.Job) spec.Diagnostics) spec.Diagnostics {
+func (w *Workspace) Load(loader *spec.Loader, files []string, visit func(i int, job *spec.Job) spec.Diagnostics) spec.Diagnostics {
 	config, problems := loader.Config()
 	found := make([]spec.Diagnostics, len(files))
 	identities := make([]identity, len(files))
@@ -67,9 +68,10 @@ func Load(loader *spec.Loader, files []string, visit func(i int, job *spec.Job) 
 		}
 		found[i], identities[i] = own, identityOf(job)
 	})
-	taken := newOwners()
+	taken, related := newOwners(), newRelations(loader, config, sync.OnceValue(w.names))
 	for i := range files {
 		problems = append(append(problems, found[i]...), taken.claim(identities[i])...)
+		problems = append(problems, related.check(identities[i].name, identities[i].links)...)
 	}
 	return problems.Sorted()
 }

@@ -96,7 +96,7 @@ func (w *Workspace) validate(ctx context.Context, repo git, commit string) error
 		}
 		return text, err
 	})
-	if problems := Load(loader, files, func(int, *spec.Job) spec.Diagnostics { return nil }); problems.Failed() {
+	if problems := w.Load(loader, files, func(int, *spec.Job) spec.Diagnostics { return nil }); problems.Failed() {
 		return errors.New(problems.Summary())
 	}
 	return nil

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"slices"
+	"sync"
 	"time"
 
 	"runner/runner/state"
@@ -41,7 +42,9 @@ func (s *syncer) loadJobs(loader *spec.Loader, config *spec.Config, files []stri
 	results := make([]loaded, len(stale))
 	Parallel(len(stale), func(i int) { results[i].job, results[i].problems = loader.Job(config, stale[i]) })
 	reloaded := make(map[string]loaded, len(stale))
+	related := newRelations(loader, config, sync.OnceValue(s.names))
 	for i, file := range stale {
+		results[i].problems = append(results[i].problems, related.check(results[i].job.Name, results[i].job.Links)...)
 		reloaded[file] = results[i]
 	}
 
@@ -69,7 +72,8 @@ func (s *syncer) loadJobs(loader *spec.Loader, config *spec.Config, files []stri
 	}
 	for _, row := range rows {
 		if _, kept := taken.ids[row.ID]; !kept && s.next[row.Path].Problem == "" {
-			s.writes = append(s.writes, amend(row.ID, func(row *state.Job) { row.Removed, row.Due, row.Check = s.clock.Now, time.Time{}, time.Time{} }))
+			s.writes = append(s.writes, amend(row.ID, func(row *state.Job) { row.Removed, row.Due, row.Timers = s.clock.Now, time.Time{}, state.Timers{} }),
+				func(tx *state.Tx) error { return tx.SetListeners(row.ID, nil) })
 			s.change.Removed = append(s.change.Removed, row.Name)
 		}
 	}
@@ -96,6 +100,10 @@ func (s *syncer) adopt(job *spec.Job, version state.Version) state.Change {
 		if err != nil {
 			return err
 		}
+		job := job
+		if row != nil {
+			job = job.Under(row.Load)
+		}
 		minute := now.Truncate(time.Minute).Add(-time.Millisecond)
 		switch {
 		case row == nil:
@@ -110,15 +118,28 @@ func (s *syncer) adopt(job *spec.Job, version state.Version) state.Change {
 			row.Progress = ProgressFrom(job, latest(row.Settled, edited))
 		}
 		row.Name, row.Path, row.Version, row.Removed = job.Name, job.Files[0].Path, version.ID(), time.Time{}
-		row.Priority, row.Check = job.Priority, time.Time{}
-		if job.ExpectEvery > 0 {
-			row.Check = now // the engine works out when
+		row.Priority, row.Timers = job.Priority, TimersFrom(job, row.Timers, now)
+		if err := tx.SetListeners(job.ID, job); err != nil {
+			return err
 		}
 		if err := tx.PutVersion(version); err != nil {
 			return err
 		}
 		return tx.PutJob(*row)
 	}
+}
+
+// TimersFrom sets a job's timers anew, keeping a collection that is already due.
+func TimersFrom(job *spec.Job, old state.Timers, now time.Time) (timers state.Timers) {
+	if job.ExpectEvery > 0 {
+		timers.Quiet = now // the engine works out when
+	}
+	after := now.Truncate(time.Minute)
+	if !old.Collect.IsZero() && old.Collect.Before(after) {
+		after = old.Collect
+	}
+	timers.Collect, _ = job.Collects.Next(after.Add(-time.Millisecond))
+	return timers
 }
 
 // firstOwed is where a new job's debts begin: at the minute in which it was seen, or at a one-off still in its grace.

@@ -42,7 +42,9 @@ CREATE TABLE jobs (
     next_slot BIGINT NOT NULL,
     due       BIGINT NOT NULL,
     eras      TEXT NOT NULL,
-    check_at  BIGINT NOT NULL
+    check_at  BIGINT NOT NULL,
+    timers    TEXT NOT NULL,
+    tiers     TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX jobs_due ON jobs (due) WHERE due > 0;
 CREATE INDEX jobs_check ON jobs (check_at) WHERE check_at > 0;
@@ -100,6 +102,8 @@ CREATE TABLE tallies (
     slot         BIGINT NOT NULL,
     delivered_at BIGINT NOT NULL,
     runs         BIGINT NOT NULL,
+    latched      BOOLEAN NOT NULL,
+    sent         TEXT NOT NULL,
     PRIMARY KEY (job, entry)
 ) WITHOUT ROWID;
 
@@ -118,6 +122,8 @@ CREATE TABLE pending (
     entry  TEXT NOT NULL,
     source TEXT NOT NULL,
     run    BIGINT NOT NULL,
+    item   TEXT NOT NULL,
+    names  TEXT NOT NULL,
     body   TEXT NOT NULL
 );
 CREATE INDEX pending_holder ON pending (job, entry, run, id);
@@ -154,4 +160,50 @@ CREATE TABLE bans (
     destination TEXT PRIMARY KEY,
     since       BIGINT NOT NULL,
     until_at    BIGINT NOT NULL
+) WITHOUT ROWID;
+
+-- What a job waits for: its triggers, and the jobs that it needs or follows, by name.
+CREATE TABLE listeners (
+    job      TEXT NOT NULL,
+    relation TEXT NOT NULL,
+    target   TEXT NOT NULL,
+    PRIMARY KEY (job, relation, target)
+) WITHOUT ROWID;
+CREATE INDEX listeners_target ON listeners (target, relation);
+
+CREATE TABLE events (
+    position INTEGER PRIMARY KEY,
+    job      TEXT NOT NULL,
+    id       TEXT NOT NULL,
+    received BIGINT NOT NULL,
+    keep     BOOLEAN NOT NULL,
+    done     BOOLEAN NOT NULL,
+    body     TEXT NOT NULL
+);
+CREATE UNIQUE INDEX events_identity ON events (job, id);
+CREATE INDEX events_waiting ON events (job, position) WHERE NOT done;
+
+-- The tracked values of each run.
+CREATE TABLE samples (
+    job   TEXT NOT NULL,
+    entry TEXT NOT NULL,
+    name  TEXT NOT NULL,
+    slot  BIGINT NOT NULL,
+    value DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (job, entry, name, slot)
+) WITHOUT ROWID;
+
+-- How each source, or each address of one, has been answering.
+CREATE TABLE sources (
+    job     TEXT NOT NULL,
+    entry   TEXT NOT NULL,
+    name    TEXT NOT NULL,
+    place   TEXT NOT NULL,
+    label   TEXT NOT NULL,
+    checked BIGINT NOT NULL,
+    answered BIGINT NOT NULL,
+    brought BIGINT NOT NULL,
+    quiet   BOOLEAN NOT NULL,
+    error   TEXT NOT NULL,
+    PRIMARY KEY (job, entry, name, place)
 ) WITHOUT ROWID;

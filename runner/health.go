@@ -1,0 +1,40 @@
+package runner
+
+import (
+	"time"
+
+	"runner/runner/state"
+)
+
+// A source that answers but has brought nothing for this long is stale.
+const staleAfter = 30 * 24 * time.Hour
+
+// SourceHealth is how a source, or one address of it, stands. Its JSON is a public interface.
+type SourceHealth struct {
+	Name    string `json:"name"`
+	Key     string `json:"key,omitempty"`
+	Address string `json:"address,omitempty"`
+	// Status is ok, quiet, stale or failing.
+	Status       string    `json:"status"`
+	Error        string    `json:"error,omitempty"`
+	LastAnswered time.Time `json:"last_answered,omitzero"`
+	// LastItem is when it last brought something, or else when it was first read.
+	LastItem time.Time `json:"last_item"`
+}
+
+func healthOf(source state.Source, zone *time.Location) SourceHealth {
+	health := SourceHealth{Name: source.Name, Key: source.Entry, Address: source.Label, Status: "ok", Error: source.Error,
+		LastItem: source.Brought.In(zone).Truncate(time.Second)}
+	if !source.Answered.IsZero() {
+		health.LastAnswered = source.Answered.In(zone).Truncate(time.Second)
+	}
+	switch {
+	case source.Error != "":
+		health.Status = "failing"
+	case source.Checked.Sub(source.Brought) > staleAfter:
+		health.Status = "stale"
+	case source.Quiet:
+		health.Status = "quiet"
+	}
+	return health
+}

@@ -1,0 +1,40 @@
+package work
+
+import (
+	"strings"
+
+	"runner/runner/prompt"
+	"runner/spec"
+)
+
+// ResolveVar resolves a string of the job's vars, and remembers how it was written.
+func (r *Run) ResolveVar(text spec.Text) (string, error) {
+	value, err := r.Call.Env.Text(text)
+	if r.written == nil {
+		r.written = map[string]spec.Text{}
+	}
+	r.written[value] = text
+	return value, err
+}
+
+// restoreVars treats a value from vars as its author's own text in two cases: where it is the address or folder that
+// a template begins with, and where it came from a variable, whose value must not be stored with a message.
+func (r *Run) restoreVars(pieces prompt.Pieces) prompt.Pieces {
+	if r.written == nil {
+		return pieces
+	}
+	var restored prompt.Pieces
+	for i, piece := range pieces {
+		text, isVar := r.written[piece.Text]
+		isPlace := i == 0 && (strings.Contains(piece.Text, "://") || strings.HasPrefix(piece.Text, "/") || strings.HasPrefix(piece.Text, "../"))
+		if !isVar || !piece.IsValue || !isPlace && !strings.Contains(string(text), "${") {
+			restored = append(restored, piece)
+			continue
+		}
+		segments, _ := text.Segments() // the loader has checked them
+		for _, segment := range segments {
+			restored = append(restored, prompt.Piece{Text: segment.Literal, Variable: segment.Variable, IsValue: !isPlace && segment.Variable == nil})
+		}
+	}
+	return restored
+}

@@ -1,0 +1,82 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"runner/spec"
+)
+
+// relations checks the links among jobs. It loads only the jobs that are linked to.
+type relations struct {
+	loader *spec.Loader
+	config *spec.Config
+	// links are those of each job by name, and nil for a name that no job has.
+	links map[string][]spec.Link
+	// names lists all jobs, to suggest one.
+	names func() []string
+	// acyclic are the jobs from which no cycle can be reached.
+	acyclic map[string]bool
+}
+
+func newRelations(loader *spec.Loader, config *spec.Config, names func() []string) *relations {
+	return &relations{loader: loader, config: config, links: map[string][]spec.Link{}, names: names, acyclic: map[string]bool{}}
+}
+
+func (r *relations) of(name string) []spec.Link {
+	links, known := r.links[name]
+	for _, ending := range []string{".yaml", ".yml"} {
+		file := path.Join(r.loader.Dir, name+ending)
+		if _, isJob := spec.JobName(name + ending); known || !isJob || !fs.ValidPath(name) {
+			break
+		}
+		if _, err := r.loader.Read(file); !errors.Is(err, fs.ErrNotExist) {
+			job, _ := r.loader.Job(r.config, file) // its own problems are reported with it
+			links, known = append([]spec.Link{}, job.Links...), true
+		}
+	}
+	r.links[name] = links
+	return links
+}
+
+func (r *relations) check(name string, links []spec.Link) (problems spec.Diagnostics) {
+	for _, link := range links {
+		if r.of(link.Job) == nil {
+			problems = append(problems, spec.Errorf(link.At, "unknown-name", "there is no job named %q; %s", link.Job, spec.Suggest(link.Job, r.names())))
+		} else if cycle := r.cycle([]string{name}, link, map[string]bool{}); cycle != nil && cycle[len(cycle)-1] == name {
+			problems = append(problems, spec.Errorf(link.At, "cycle", "these jobs wait for each other: %s; remove one of the needs or job triggers", strings.Join(cycle, " → ")))
+		}
+	}
+	return problems
+}
+
+// cycle follows a link, and gives a path that comes back to the first job if there is one, else any that loops.
+func (r *relations) cycle(trail []string, link spec.Link, visited map[string]bool) (found []string) {
+	if link.Relation == spec.Reads || r.acyclic[link.Job] {
+		return nil
+	}
+	if trail = append(trail, link.Job); link.Job == trail[0] || visited[link.Job] {
+		return slices.Clone(trail)
+	}
+	visited[link.Job] = true
+	for _, next := range r.of(link.Job) {
+		if cycle := r.cycle(trail, next, visited); cycle != nil {
+			if found = cycle; cycle[len(cycle)-1] == trail[0] {
+				break
+			}
+		}
+	}
+	r.acyclic[link.Job] = found == nil
+	return found
+}
+
+func (w *Workspace) names() []string {
+	names, _ := w.JobFiles()
+	for i, file := range names {
+		names[i] = w.Name(file)
+	}
+	return names
+}

@@ -1,0 +1,93 @@
+package spec
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+)
+
+// Trigger is one entry of a job's trigger key.
+type Trigger struct {
+	Entry `yaml:",inline"`
+}
+
+func (t *Trigger) decode(d *decoder, v value) {
+	d.decodeEntry(v, "trigger", &t.Entry, reflect.ValueOf(t), d.loader.Catalog.Triggers, nil)
+}
+
+// Relation is what one job wants of another.
+type Relation string
+
+// The relations. Needs and Follows put the jobs in an order, and so must form no cycle.
+const (
+	Reads   Relation = "reads"
+	Needs   Relation = "needs"
+	Follows Relation = "follows"
+)
+
+// Link is a job's mention of another.
+type Link struct {
+	Relation Relation
+	Job      string
+	At       Pos
+}
+
+// Need is one entry of a job's needs key.
+type Need string
+
+func (n *Need) decode(d *decoder, v value) {
+	if name, ok := d.plain(v, "a job's name"); ok {
+		*n = Need(name)
+		d.job.Links = append(d.job.Links, Link{Needs, name, v.pos()})
+	}
+}
+
+// Refer says that a key names a job whose outputs are read.
+func (c *Checker) Refer(key string) { c.link(Reads, key) }
+
+// Follow says that a key names a job whose every success is an event for this one.
+func (c *Checker) Follow(key string) { c.link(Follows, key) }
+
+func (c *Checker) link(relation Relation, key string) {
+	if f, set := c.keys.find(key); set && f.value.node.Value != "" {
+		c.decoder.job.Links = append(c.decoder.job.Links, Link{relation, f.value.node.Value, f.value.pos()})
+	}
+}
+
+// Entries lists the for_each keys in order. A job without for_each has one entry, which is empty.
+func (j *Job) Entries() []string {
+	if len(j.ForEach) == 0 {
+		return []string{""}
+	}
+	return slices.Sorted(maps.Keys(j.ForEach))
+}
+
+// VarsOf gives an entry's vars: the job's, its key under the name key, and its own, each over the one before.
+func (j *Job) VarsOf(entry string) map[string]Tree[Text] {
+	if len(j.ForEach) == 0 {
+		return j.Vars
+	}
+	vars := map[string]Tree[Text]{"key": {Root: Text(entry)}}
+	maps.Copy(vars, j.Vars)
+	maps.Copy(vars, j.ForEach[entry])
+	return vars
+}
+
+// checkCompanions reports the keys that make no sense without another.
+func (j *Job) checkCompanions(d *decoder, keys fields) {
+	requires := func(key string, met bool, what string) {
+		if f, set := keys.find(key); set && !met {
+			d.errorf(f.at, "required", "%s %s", key, what)
+		}
+	}
+	_, conditional := keys.find("when")
+	_, limited := keys.find("once_per")
+	_, unnamed := j.ForEach[""]
+	requires("again", conditional, "applies while when stays true; add when, or remove again")
+	requires("trigger", limited || len(j.Triggers) == 0 || len(j.Schedule)+len(j.Windows) == 0,
+		"beside a schedule needs once_per, to say whether both may deliver: day (or hour, week, month) for one message, run for one each")
+	requires("for_each", !unnamed, "cannot have an empty key")
+	if i := slices.IndexFunc(j.Windows, window.conditional); i >= 0 && len(j.Track) == 0 {
+		d.errorf(j.Windows[i].at, "required", "a window's when looks at the last run's values; add track")
+	}
+}
