@@ -15,8 +15,9 @@ const slowPoll, fastPoll = 2 * time.Minute, 150 * time.Millisecond
 
 type daemon struct {
 	*dispatcher
-	watcher *workspace.Watcher
-	poll    *time.Timer
+	listener *Listener
+	watcher  *workspace.Watcher
+	poll     *time.Timer
 	// deaf says that events cannot be relied on.
 	deaf bool
 	// distressed is when a failure was last told directly.
@@ -25,9 +26,12 @@ type daemon struct {
 	pulled <-chan bool
 }
 
+// Front serves requests for a daemon, from when its jobs are loaded until the last run has ended.
+type Front func(*Listener) (stop func())
+
 // Daemon runs what is owed and follows the workspace's edits, until it is drained. Cancelling the context also
-// stops the running jobs.
-func (e *Engine) Daemon(ctx context.Context) error {
+// stops the running jobs. The front may be nil.
+func (e *Engine) Daemon(ctx context.Context, front Front) error {
 	if err := e.begin(); err != nil {
 		return err
 	}
@@ -38,9 +42,13 @@ func (e *Engine) Daemon(ctx context.Context) error {
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	d := &daemon{dispatcher: e.dispatcher(ctx), watcher: e.Workspace.Watch(watching), poll: time.NewTimer(slowPoll)}
-	d.early = true
+	d.early, d.listener = true, e.listener(ctx, front != nil)
+	defer d.listener.stop()
 	if err := d.reload(); err != nil {
 		return err
+	}
+	if front != nil {
+		defer front(d.listener)()
 	}
 	defer e.keepPruning(ctx)()
 	debug.FreeOSMemory()
@@ -102,6 +110,10 @@ func (d *daemon) loop(watchdog <-chan time.Time) {
 			if !d.check() {
 				continue
 			}
+		case err := <-d.listener.failed:
+			d.log(err)
+			continue
+		case <-d.listener.woken:
 		case <-timer.C:
 		case <-d.draining:
 		case <-d.ctx.Done():
@@ -165,6 +177,9 @@ func (d *daemon) deafen() {
 func (d *daemon) takeIn() (unheard bool, err error) {
 	began := time.Now()
 	change, err := d.sync()
+	if err == nil { // whatever the change, since another process may have taken in the edits
+		err = d.listener.follow()
+	}
 	switch {
 	case err != nil:
 		time.AfterFunc(failedPause, d.watcher.Hint)

@@ -39,6 +39,7 @@ func (e *Engine) Tick(ctx context.Context) error {
 			failures = append(failures, err)
 		}
 	}
+	note(e.pollOnce())
 	note(d.pass())
 	timer := time.NewTimer(longestSleep)
 	defer timer.Stop()
@@ -57,13 +58,13 @@ func (e *Engine) Tick(ctx context.Context) error {
 		case moved := <-pulled:
 			if pulled = nil; moved {
 				change, err = e.sync()
-				note(err)
+				note(errors.Join(err, e.pollOnce()))
 			}
 			note(d.pass()) // for new jobs, or the alert of a failure
 		case <-timer.C:
 			// A tick can last as long as its slowest job, and must not go on starting jobs that have been edited.
 			_, err := e.sync()
-			if err = errors.Join(err, d.pass()); err != nil {
+			if err = errors.Join(err, e.pollOnce(), d.pass()); err != nil {
 				d.next = e.Now().Add(failedPause)
 			}
 			note(err)

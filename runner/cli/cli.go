@@ -18,13 +18,14 @@ import (
 	"runner/runner/pipeline"
 	"runner/runner/sink"
 	"runner/runner/source"
+	"runner/runner/trigger"
 	"runner/runner/work"
 	"runner/runner/workspace"
 	"runner/spec"
 )
 
 // Catalog is every kind that this program has.
-var Catalog = &spec.Catalog{Sources: source.Kinds, Models: model.Kinds, Sinks: sink.Kinds, Compile: pipeline.Check}
+var Catalog = &spec.Catalog{Sources: source.Kinds, Models: model.Kinds, Sinks: sink.Kinds, Triggers: trigger.Kinds, Compile: pipeline.Check}
 
 // The exit codes.
 const (

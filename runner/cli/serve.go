@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"syscall"
@@ -12,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"runner/runner"
+	"runner/runner/web"
 	"runner/runner/work"
 	"runner/spec/schedule"
 )
@@ -71,19 +73,52 @@ systemd timer. If all goes well, it prints only what stdout sinks send.`,
 
 func (a *app) daemonCommand() *cobra.Command {
 	s := serving{bareInterval: time.Minute, reload: make(chan os.Signal, 1)}
-	return s.flags(&cobra.Command{
+	var listen listenFlag
+	command := s.flags(&cobra.Command{
 		Use:   "daemon",
 		Short: "Run jobs on time, and follow their edits",
 		Long: `Run jobs on time, and follow the edits to their files. On SIGTERM it starts nothing more and lets the
 running jobs finish; a second signal stops them, and the next start resumes them. SIGHUP rereads the files.`,
 		Example: `  runner --jobs /srv/reports/jobs.d daemon
-  runner daemon --pull 1m`,
+  runner daemon --pull 1m
+  runner daemon --listen 8080`,
 		RunE: func(*cobra.Command, []string) error {
 			signal.Notify(s.reload, syscall.SIGHUP)
 			defer signal.Stop(s.reload)
-			return s.serve(&reporter{app: a, log: a.logger(slog.LevelInfo)}, (*runner.Engine).Daemon)
+			r := &reporter{app: a, log: a.logger(slog.LevelInfo)}
+			front, err := listen.bind(r.log)
+			if err != nil {
+				return err
+			}
+			return s.serve(r, func(engine *runner.Engine, ctx context.Context) error { return engine.Daemon(ctx, front) })
 		},
 	}, "follow the git remote, fetching every minute or at an interval")
+	command.Flags().Var(&listen, "listen", "serve webhooks at this host:port; a bare port means loopback")
+	return command
+}
+
+// listenFlag is the address of the daemon's HTTP server, if it is to have one.
+type listenFlag string
+
+func (l *listenFlag) String() string { return string(*l) }
+func (*listenFlag) Type() string     { return "address" }
+
+func (l *listenFlag) Set(text string) error {
+	address, err := web.Address(text)
+	*l = listenFlag(address)
+	return err
+}
+
+// bind takes the address before the daemon starts, so that one that is in use stops it at once.
+func (l *listenFlag) bind(log *slog.Logger) (runner.Front, error) {
+	if *l == "" {
+		return nil, nil
+	}
+	socket, err := net.Listen("tcp", l.String())
+	if err != nil {
+		return nil, err
+	}
+	return func(hooks *runner.Listener) func() { return web.Server{Hooks: hooks, Log: log}.Start(socket) }, nil
 }
 
 func (s *serving) serve(r *reporter, loop func(*runner.Engine, context.Context) error) error {

@@ -1,17 +1,15 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"runner/runner/kind"
 	"runner/spec"
@@ -27,8 +25,8 @@ func (f *file) Check(c *spec.Checker) {
 	pattern := f.Path.Source
 	if kind.HasHTTPScheme(pattern) {
 		c.Errorf("path", "path is a local file; to read a URL use type: http")
-	} else if f.Path.IsStatic() && strings.ContainsAny(pattern, "*?[") && !doublestar.ValidatePattern(pattern) {
-		c.Errorf("path", `the pattern has an unclosed [ or {; to match one literally, write \[ or \{`)
+	} else if f.Path.IsStatic() {
+		kind.CheckGlob(c, "path", pattern)
 	}
 }
 
@@ -54,8 +52,8 @@ func (f *file) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error)
 		if ctx.Err() != nil {
 			return kind.Fetched{}, kind.Fail(kind.Transient, context.Cause(ctx))
 		}
-		name := strings.TrimPrefix(found.path, call.Root+"/")
-		text, batch, err := found.read(name, call.Slot.Location())
+		name := strings.TrimPrefix(found.Path, call.Root+"/")
+		text, batch, err := readFound(found, name, call.Slot.Location())
 		if err != nil {
 			return kind.Fetched{}, fmt.Errorf("%s: %w", name, err)
 		}
@@ -72,66 +70,36 @@ func (f *file) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error)
 }
 
 // settled lists the files once none has changed for f.Settle.
-func (f *file) settled(ctx context.Context, pattern string, isGlob bool) ([]foundFile, error) {
-	var before []foundFile
+func (f *file) settled(ctx context.Context, pattern string, isGlob bool) ([]kind.File, error) {
+	var before []kind.File
 	for {
-		files, err := findFiles(pattern, isGlob)
-		if err != nil || f.Settle == 0 || slices.Equal(files, before) {
+		files, err := kind.FindFiles(pattern, isGlob)
+		var total int64
+		for _, found := range files {
+			if total += found.Size; total > kind.MaxReply {
+				return nil, fmt.Errorf("%s is %w", pattern, kind.ErrTooLarge)
+			}
+		}
+		if len(files) == 0 || f.Settle == 0 || slices.Equal(files, before) {
 			return files, err
 		}
-		newest := slices.MaxFunc(append(files, foundFile{}), func(a, b foundFile) int { return a.modified.Compare(b.modified) })
-		age := max(time.Since(newest.modified), 0) // another host's clock may be ahead
-		if age >= f.Settle {
+		last := slices.MaxFunc(files, func(a, b kind.File) int { return cmp.Compare(a.SettlesIn(f.Settle), b.SettlesIn(f.Settle)) })
+		wait := last.SettlesIn(f.Settle)
+		if wait == 0 {
 			return files, nil
 		}
 		select {
-		case <-time.After(f.Settle - age):
+		case <-time.After(wait):
 			before = files
 		case <-ctx.Done():
 			return nil, kind.Fail(kind.Transient, fmt.Errorf("%s changed within the last %s: %w",
-				filepath.Base(newest.path), f.Settle, context.Cause(ctx)))
+				filepath.Base(last.Path), f.Settle, context.Cause(ctx)))
 		}
 	}
 }
 
-type foundFile struct {
-	path     string
-	size     int64
-	modified time.Time
-}
-
-func findFiles(pattern string, isGlob bool) ([]foundFile, error) {
-	paths := []string{pattern}
-	if isGlob {
-		var err error
-		paths, err = doublestar.FilepathGlob(pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoHidden(), doublestar.WithNoFollow())
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", pattern, err)
-		}
-		slices.Sort(paths)
-	}
-	var files []foundFile
-	var total int64
-	for _, path := range slices.Compact(paths) {
-		info, err := os.Stat(path)
-		switch {
-		case isGlob && (errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular()):
-			continue
-		case err != nil:
-			return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-		case info.IsDir():
-			return nil, fmt.Errorf("%s is a folder; to read its files, end the path with /*", path)
-		}
-		if total += info.Size(); total > kind.MaxReply {
-			return nil, fmt.Errorf("%s is %w", pattern, kind.ErrTooLarge)
-		}
-		files = append(files, foundFile{path: path, size: info.Size(), modified: info.ModTime()})
-	}
-	return files, nil
-}
-
-func (f foundFile) read(name string, zone *time.Location) (string, kind.Batch, error) {
-	saved, err := readFile(f.path)
+func readFound(f kind.File, name string, zone *time.Location) (string, kind.Batch, error) {
+	saved, err := readFile(f.Path)
 	if err != nil {
 		return "", kind.Batch{}, err
 	}
@@ -141,12 +109,12 @@ func (f foundFile) read(name string, zone *time.Location) (string, kind.Batch, e
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	batch := kind.Batch{Label: name, Data: text}
-	if parse := fileParser(f.path); parse != nil {
+	if parse := fileParser(f.Path); parse != nil {
 		batch.Data, err = parse(text)
 		batch.Items = kind.Items(batch.Data, zone)
 	} else {
 		batch.Items = kind.Items(map[string]any{
-			"id": name, "path": name, "title": filepath.Base(name), "text": strings.TrimRight(text, "\n"), "time": f.modified,
+			"id": name, "path": name, "title": filepath.Base(name), "text": strings.TrimRight(text, "\n"), "time": f.Modified,
 		}, zone)
 	}
 	return text, batch, err

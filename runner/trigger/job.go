@@ -1,0 +1,10 @@
+package trigger
+
+import "runner/spec"
+
+// job follows another job. The engine stores its events, together with the outcome of the run that they tell of.
+type job struct {
+	Job string `yaml:"job" validate:"required"`
+}
+
+func (*job) Check(c *spec.Checker) { c.Follow("job") }
