@@ -97,7 +97,7 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 	config.checkPeople(d, root)
 	config.check(d)
 	config.Uses = d.job.Files
-	return config, d.problems
+	return config, append(d.problems, config.File.credentials()...)
 }
 
 // check decodes the entries and defaults by themselves, so that a mistake shows before a job uses them.

@@ -45,7 +45,7 @@ func Errorf(at Pos, rule, format string, args ...any) Diagnostic {
 }
 
 func (d Diagnostic) String() string {
-	return fmt.Sprintf("%s: %s: %s", d.At, d.Severity, d.Message)
+	return fmt.Sprintf("%s: %s: %s", d.At, d.Severity, MaskKnown(d.Message))
 }
 
 // Diagnostics is a list of problems.

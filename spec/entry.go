@@ -45,6 +45,11 @@ func (d *decoder) decodeEntry(v value, role string, e *Entry, common reflect.Val
 		d.fillKnown(keys, common.Elem())
 		return
 	}
+	for _, name := range []string{"url", "host", "dsn", "key", "token", "chat_id"} {
+		if f, set := keys.find(name); set {
+			e.target += "\n" + f.value.node.Value
+		}
+	}
 	e.Kind = newKind()
 	d.fill(keys, e.At, "the "+typed.value.node.Value+" "+role, common.Elem(), reflect.ValueOf(e.Kind).Elem())
 	e.Kind.Check(&Checker{decoder: d, keys: keys, at: e.At})

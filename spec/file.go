@@ -28,6 +28,8 @@ type File struct {
 	lines []string
 	sum   sync.Once
 	hash  string
+	scan  sync.Once
+	leaks Diagnostics
 }
 
 // Hash identifies the file's text.

@@ -161,6 +161,9 @@ type Entry struct {
 	Kind Kind
 	// Templates are those among the entry's keys that have actions.
 	Templates []Template
+
+	// target is the same for entries that call the same service, and empty for those that call none.
+	target string
 }
 
 // Label is how the entry is known unless it has a name.

@@ -81,6 +81,9 @@ func (l *Loader) Job(config *Config, file string) (*Job, Diagnostics) {
 	job.checkNames(d)
 	job.checkCompanions(d, keys.over(config.Defaults.keys))
 	job.resolveTiming(d)
+	for _, file := range job.Files {
+		d.problems = append(d.problems, file.credentials()...)
+	}
 	if config.File != nil {
 		job.Files = append(job.Files, config.File)
 	}

@@ -175,9 +175,9 @@ func replacements(labels map[string]string, shortest int) []string {
 var writtenCredential = regexp.MustCompile(
 	`(?i)\b(?:\w*(?:key|token|secret|password)|authorization)(?:: +["']?(?:Bearer |Basic )?|=)([^\s"'&,{}$]{4,})|\b(sk-[\w-]{16,})|://[^\s/:]+:([^\s@$]+)@|/hook/([\w-]{16,})`)
 
-// MaskLine hides what looks like a credential in a line of a workspace file, and keeps its width.
+// MaskLine hides what looks like a credential in a line of a workspace file, and keeps its length.
 func MaskLine(line string) string {
-	hidden := []byte(line)
+	hidden := []byte(MaskKnown(line))
 	for _, match := range writtenCredential.FindAllStringSubmatchIndex(line, -1) {
 		for group := 2; group < len(match); group += 2 {
 			for i := max(match[group], 0); i < match[group+1]; i++ {
@@ -188,5 +188,11 @@ func MaskLine(line string) string {
 	return string(hidden)
 }
 
-// HasMask reports whether Mask may have hidden a part of text for good, with no variable's name in its place.
-func HasMask(text string) bool { return strings.Contains(text, masked) }
+// MaskKnown hides the credentials that can be told by their shape, and keeps the text's length.
+func MaskKnown(text string) string {
+	hidden := text
+	visitCredentials(text, func(_ string, start, end int) {
+		hidden = hidden[:start] + strings.Repeat("*", end-start) + hidden[end:]
+	})
+	return hidden
+}

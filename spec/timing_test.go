@@ -85,8 +85,16 @@ func TestAdvise(t *testing.T) {
 		{"schedule: 0 0 9 1 1 ? 2020", "2027-01-01", "its last slot was 2020-01-01 09:00"},
 		{cn + "windows: [{}, {days: mon}]", "2027-01-01", "the window never has a slot"},
 		{cn + "windows: {schedule: 0 8 * * *}", "2027-01-01", "no window uses this schedule"},
+		{"schedule: 0 9 1 * mon", "2027-01-01", "on day 1 of the month and also on every weekday mon"},
+		{"schedule: '0 9 1 * mon' # runner: ignore both-days", "2027-01-01", ""},
+		{"schedule: 0 9 15,31 * *", "2027-01-01", "(February, April, June, September, November)"},
+		{"schedule: 0 9 31 1,3 *", "2027-01-01", ""},
+		{"schedule: FREQ=MONTHLY;BYMONTHDAY=30", "2027-01-01", "(February); for the last day of each month write BYMONTHDAY=-1"},
+		{"schedule: 0 9 * * 1-5\ncalendar: cn", "2027-01-01", "next on Sunday 2027-01-31"},
+		{cn + "days: mon-fri", "2027-02-01", "next on Sunday 2027-02-14; write workdays"},
+		{"schedule: 0 9 * * 1-5\ncalendar: us", "2027-01-01", ""},
 	} {
-		advice := timed(c[0]).job(t).Advise(day(t, c[1]))
+		advice := timed(c[0] + "\nping: https://example.com/ping").job(t).Advise(day(t, c[1]))
 		if len(advice) != min(len(c[2]), 1) || advice.Failed() || len(advice) > 0 && !strings.Contains(advice[0].Message, c[2]) {
 			t.Errorf("%q on %s: got %v, want %q", c[0], c[1], advice, c[2])
 		}
