@@ -1,22 +1,20 @@
 package fake
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 )
 
-// ModelKey is the bearer key that a Model accepts.
+// ModelKey is the key that a Model accepts.
 const ModelKey = "sk-test-4f9Qx27LmZp08RtVb3Kd"
 
-// Model is an OpenAI-compatible server on loopback.
+// Model is a model server on loopback.
 type Model struct {
 	// URL is the API's base, for a model's url key.
 	URL string
@@ -26,20 +24,36 @@ type Model struct {
 	requests []ModelRequest
 	open     int
 	peak     int
+	window   int
+	silent   bool
 	stopping chan struct{}
+	dialect  modelDialect
 }
 
-// ModelRequest is a request that reached the chat completions path, whether or not it was accepted.
-type ModelRequest struct {
-	Key, Name, System, Prompt string
-	Query                     string
-	Body                      []byte
+// modelDialect is what differs between the APIs that a Model can speak.
+type modelDialect struct {
+	path string
+	// read gives the request, and a complaint if the real service would answer 400.
+	read       func(*http.Request) (ModelRequest, string)
+	fail       func(status int, code, message string) ModelReply
+	rejectsKey func(key string) ModelReply
+	tooLong    func(tokens, window int) ModelReply
+	inputField string
 }
 
-// NewModel starts a server that gives the replies in turn, and the last one from then on. It stops with the test.
+// NewModel starts an OpenAI-compatible server that gives the replies in turn, and the last one from then on. It
+// stops with the test.
 func NewModel(t testing.TB, first ModelReply, rest ...ModelReply) *Model {
 	t.Helper()
-	m := &Model{stopping: make(chan struct{})}
+	return startModel(t, modelDialect{
+		path: "/v1/chat/completions", inputField: "prompt_tokens",
+		read: readChatRequest, fail: ModelError, rejectsKey: ModelRejectsKey, tooLong: ModelTooLong,
+	}, first, rest)
+}
+
+func startModel(t testing.TB, dialect modelDialect, first ModelReply, rest []ModelReply) *Model {
+	t.Helper()
+	m := &Model{stopping: make(chan struct{}), dialect: dialect}
 	m.Script(first, rest...)
 	server := httptest.NewServer(http.HandlerFunc(m.serve))
 	t.Cleanup(func() {
@@ -57,6 +71,19 @@ func (m *Model) Script(first ModelReply, rest ...ModelReply) {
 	m.script = append([]ModelReply{first}, rest...)
 }
 
+// RefuseOver makes the server answer a context error to a request of more Tokens than these.
+func (m *Model) RefuseOver(tokens int) { m.setWindow(tokens, false) }
+
+// TruncateOver makes the server answer a request of more Tokens than these as Ollama does: as if all were well,
+// having read half a window.
+func (m *Model) TruncateOver(tokens int) { m.setWindow(tokens, true) }
+
+func (m *Model) setWindow(tokens int, silent bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.window, m.silent = tokens, silent
+}
+
 // Requests lists what has been asked so far.
 func (m *Model) Requests() []ModelRequest {
 	m.mu.Lock()
@@ -72,11 +99,11 @@ func (m *Model) Peak() int {
 }
 
 func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
-	if r.Method != http.MethodPost || r.URL.Path != "/v1/chat/completions" {
-		ModelError(http.StatusNotFound, "unknown_url", fmt.Sprintf("Unknown request URL: %s %s", r.Method, r.URL.Path)).write(w)
+	if r.Method != http.MethodPost || r.URL.Path != m.dialect.path {
+		m.dialect.fail(http.StatusNotFound, "unknown_url", fmt.Sprintf("Unknown request URL: %s %s", r.Method, r.URL.Path)).write(w)
 		return
 	}
-	reply := m.admit(readModelRequest(r))
+	reply := m.admit(m.dialect.read(r))
 	if reply.Wait != nil {
 		select {
 		case <-reply.Wait:
@@ -96,48 +123,34 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 }
 
 // admit records a request and picks its reply. A request that is turned away uses up none of the script.
-func (m *Model) admit(request ModelRequest, wellFormed bool) ModelReply {
+func (m *Model) admit(request ModelRequest, complaint string) ModelReply {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.requests = append(m.requests, request)
 	m.open++
 	m.peak = max(m.peak, m.open)
+	overflows := m.window > 0 && request.Tokens > m.window
 	switch {
 	case request.Key != ModelKey:
-		return ModelRejectsKey(request.Key)
-	case !wellFormed:
-		return ModelError(http.StatusBadRequest, "", "The body must be JSON with a model and messages.")
+		return m.dialect.rejectsKey(request.Key)
+	case complaint != "":
+		return m.dialect.fail(http.StatusBadRequest, "", complaint)
+	case overflows && !m.silent:
+		return m.dialect.tooLong(request.Tokens, m.window)
 	}
 	reply := m.script[0]
 	if len(m.script) > 1 {
 		m.script = m.script[1:]
 	}
+	if reply.decide != nil {
+		reply = reply.decide(request)
+	}
+	read := max(request.Tokens, ModelInputTokens)
+	if overflows {
+		read = m.window / 2
+	}
+	reply.Body = withInputTokens(reply.Body, m.dialect.inputField, read)
 	return reply
-}
-
-func readModelRequest(r *http.Request) (request ModelRequest, wellFormed bool) {
-	request.Query = r.URL.RawQuery
-	if key, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); isBearer {
-		request.Key = key
-	}
-	var body struct {
-		Model    string
-		Messages []struct{ Role, Content string }
-	}
-	var err error
-	if request.Body, err = io.ReadAll(r.Body); err != nil || json.Unmarshal(request.Body, &body) != nil {
-		return request, false
-	}
-	request.Name = body.Model
-	for _, message := range body.Messages {
-		switch message.Role {
-		case "system":
-			request.System = message.Content
-		case "user":
-			request.Prompt = message.Content
-		}
-	}
-	return request, body.Model != "" && len(body.Messages) > 0 && strings.HasPrefix(r.Header.Get("Content-Type"), "application/json")
 }
 
 func (reply ModelReply) write(w http.ResponseWriter) {

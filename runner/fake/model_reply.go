@@ -1,13 +1,15 @@
 package fake
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 )
 
-// The tokens that every completion reports.
+// The tokens that a completion reports. A longer request's input is its own Tokens.
 const (
 	ModelInputTokens  = 30
 	ModelOutputTokens = 12
@@ -22,6 +24,40 @@ type ModelReply struct {
 	Wait <-chan struct{}
 	// Drop closes the connection instead of answering.
 	Drop bool
+
+	decide func(ModelRequest) ModelReply
+}
+
+// ModelDecides is a reply that depends on the request. The function must not call the Model's methods.
+func ModelDecides(decide func(ModelRequest) ModelReply) ModelReply { return ModelReply{decide: decide} }
+
+// ModelCall is a call of a tool. Arguments need not be valid JSON.
+type ModelCall struct{ ID, Name, Arguments string }
+
+// ModelCalls is a reply that calls tools. A call without an ID gets one from its position.
+func ModelCalls(calls ...ModelCall) ModelReply {
+	encoded := make([]string, len(calls))
+	for i, call := range calls {
+		encoded[i] = fmt.Sprintf(`{"id":%s,"type":"function","function":{"name":%s,"arguments":%s}}`,
+			modelString(cmp.Or(call.ID, "call_"+strconv.Itoa(i+1))), modelString(call.Name), modelString(call.Arguments))
+	}
+	return ModelChoice(`{"index":0,"message":{"role":"assistant","content":null,"tool_calls":[` +
+		strings.Join(encoded, ",") + `]},"finish_reason":"tool_calls"}`)
+}
+
+// ModelTooLong is the error for an input that does not fit the context.
+func ModelTooLong(tokens, window int) ModelReply {
+	return ModelError(http.StatusBadRequest, "context_length_exceeded", fmt.Sprintf(
+		"This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", window, tokens))
+}
+
+// withInputTokens puts the true count in place of the one that a scripted reply was made with.
+func withInputTokens(body, field string, tokens int) string {
+	count := func(name string, n int) string { return fmt.Sprintf("%q:%d", name, n) }
+	return strings.NewReplacer(
+		count(field, ModelInputTokens)+",", count(field, tokens)+",",
+		count("total_tokens", ModelInputTokens+ModelOutputTokens)+"}", count("total_tokens", tokens+ModelOutputTokens)+"}",
+	).Replace(body)
 }
 
 // ModelSays is a whole answer.

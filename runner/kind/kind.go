@@ -73,27 +73,6 @@ type Validator struct {
 	LastModified string `json:"last_modified,omitempty"`
 }
 
-// Model answers.
-type Model interface {
-	spec.Kind
-	// Ask fails unless the reply is whole and has text. A failed reply's Tokens still count.
-	Ask(context.Context, *Call, Question) (Reply, error)
-	// Endpoint identifies the server and model, so that jobs that share them share their concurrency.
-	Endpoint(*Call) (string, error)
-}
-
-// Question is what a model is asked.
-type Question struct{ System, Prompt string }
-
-// Reply is a model's answer, without its reasoning.
-type Reply struct {
-	Text   string
-	Tokens Tokens
-}
-
-// Tokens is what a call used.
-type Tokens struct{ Input, Output int }
-
 // Sink writes.
 type Sink interface {
 	spec.Kind

@@ -1,0 +1,75 @@
+package kind
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"runner/spec"
+)
+
+// Model answers.
+type Model interface {
+	spec.Kind
+	Traits() ModelTraits
+	// Ask fails unless the reply is whole and has text or tool calls. A failed reply's Tokens still count.
+	Ask(context.Context, *Call, Question) (Reply, error)
+	// Endpoint identifies the server and model, so that jobs that share them share their concurrency.
+	Endpoint(*Call) (string, error)
+}
+
+// ModelTraits are what differs among models.
+type ModelTraits struct {
+	// Command says that the model may take as long as the run, is retried only by its own retry key, takes no
+	// Tools, and may write files.
+	Command bool
+	// MaxOutput is the model's max_tokens, if that is set.
+	MaxOutput int
+}
+
+// ErrContext is wrapped in a Permanent error when a server says that the input is too long.
+var ErrContext = errors.New("the input is too long for the model's context")
+
+// Question is what a model is asked.
+type Question struct {
+	System string
+	Turns  []Turn
+	Tools  []ToolSpec
+	// Schema is the JSON Schema that the answer should fit, or nil. The caller still has to check the answer.
+	Schema json.RawMessage
+}
+
+// Turn is one step of a conversation. Exactly one field is set.
+type Turn struct {
+	User    string
+	Reply   *Reply
+	Results []ToolResult
+}
+
+// Reply is a model's answer. Text holds none of its reasoning.
+type Reply struct {
+	Text   string
+	Calls  []ToolCall
+	Tokens Tokens
+	// Raw is the provider's own message, to be replayed to the same model. It may hold reasoning, so it is neither
+	// shown nor stored. Without it, the message is rebuilt from Text and Calls.
+	Raw json.RawMessage `json:"-"`
+}
+
+// Tokens is what a call used.
+type Tokens struct{ Input, Output int }
+
+// ToolSpec offers a tool. Input is the JSON Schema of its arguments.
+type ToolSpec struct {
+	Name, Description string
+	Input             json.RawMessage
+}
+
+// ToolCall is a model's request to run a tool. Arguments may be invalid JSON.
+type ToolCall struct{ ID, Name, Arguments string }
+
+// ToolResult answers the ToolCall with the same ID.
+type ToolResult struct {
+	ID, Text string
+	Failed   bool
+}
