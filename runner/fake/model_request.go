@@ -61,6 +61,7 @@ func readChatRequest(r *http.Request) (ModelRequest, string) {
 		} `json:"response_format"`
 	}
 	request, isJSON := readModelBody(r, &body)
+	request.Key = r.Header.Get("Api-Key") // as on Azure
 	if key, isBearer := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer "); isBearer {
 		request.Key = key
 	}

@@ -5,5 +5,7 @@ import "runner/spec"
 
 // Kinds lists every type of model.
 var Kinds = spec.Kinds{
-	"openai": func() spec.Kind { return &openAI{} },
+	"anthropic": func() spec.Kind { return &anthropic{} },
+	"command":   func() spec.Kind { return &command{} },
+	"openai":    func() spec.Kind { return &openAI{} },
 }

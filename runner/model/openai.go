@@ -3,154 +3,118 @@ package model
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"maps"
-	"net/http"
-	"net/url"
-	"strings"
-
-	"golang.org/x/net/http/httpguts"
+	"encoding/json"
 
 	"runner/runner/kind"
 	"runner/spec"
 )
 
-const (
-	openAIBase      = "https://api.openai.com/v1"
-	completionsPath = "/chat/completions"
-)
+var openAIRoute = route{base: "https://api.openai.com/v1", path: "/chat/completions"}
 
 // openAI speaks the chat completions API, which most providers and local servers offer.
 type openAI struct {
-	URL         spec.Text            `yaml:"url"`
-	Key         spec.Secret          `yaml:"key"`
-	Name        spec.Text            `yaml:"name" validate:"required"`
-	Temperature *float64             `yaml:"temperature" validate:"min=0,max=2"`
-	MaxTokens   int                  `yaml:"max_tokens" validate:"min=1"`
-	Extra       spec.Tree[spec.Text] `yaml:"extra"`
-}
-
-// reservedFields are the parts of a request that extra may not change, each with what to do instead.
-var reservedFields = [][2]string{
-	{"model", "set name instead"},
-	{"messages", "they come from the job's system and prompt"},
-	{"stream", "replies are read whole"},
+	API      `yaml:",inline"`
+	Provider provider `yaml:"provider" validate:"oneof=openai azure deepseek qwen gemini ollama llama.cpp other"`
 }
 
 func (o *openAI) Check(c *spec.Checker) {
-	if strings.Contains(string(o.URL), "{{") {
-		c.Errorf("url", "a model's url is not a template; write the address, or a ${variable}")
-	} else {
-		kind.CheckURL(c, "url", spec.Template{Code: spec.Code{Source: string(o.URL)}})
-	}
-	if !c.Has("url") && !c.Has("key") {
-		c.Errorf("key", `OpenAI needs a key, as in key: "${OPENAI_API_KEY}"; for a local server set url`)
-	}
-	extra, isMapping := o.Extra.Root.(map[string]any)
-	if !isMapping && !o.Extra.IsZero() {
-		c.Errorf("extra", "extra takes a mapping of request fields, as in extra: {top_p: 0.9}")
-	}
-	for _, reserved := range reservedFields {
-		if _, set := extra[reserved[0]]; set {
-			c.Errorf("extra."+reserved[0], "extra cannot set %s; %s", reserved[0], reserved[1])
-		}
+	o.check(c, "OpenAI")
+	if c.Has("provider") && o.Provider != providerOpenAI && o.Provider != "" && !c.Has("url") {
+		c.Errorf("provider", "provider %s needs a url; without one, the key would be sent to OpenAI", o.Provider)
 	}
 }
 
-// Endpoint leaves out the address's user and query, which may be credentials.
-func (o *openAI) Endpoint(call *kind.Call) (string, error) {
-	address, name, err := o.target(call.Env)
-	if err != nil {
-		return "", err
-	}
-	return strings.ToLower(address.Host) + strings.TrimSuffix(address.Path, completionsPath) + " " + name, nil
-}
+func (o *openAI) Endpoint(call *kind.Call) (string, error) { return o.endpoint(call.Env, openAIRoute) }
 
 func (o *openAI) Ask(ctx context.Context, call *kind.Call, question kind.Question) (kind.Reply, error) {
-	request, err := o.request(call.Env, question)
+	d, p, err := o.compose(call.Env, question)
 	if err != nil {
 		return kind.Reply{}, err
 	}
-	response, err := kind.Do(ctx, request)
+	response, err := o.terms.post(ctx, d, question)
 	if err != nil {
 		return kind.Reply{}, err
 	}
-	return readCompletion(call, response)
+	return p.readCompletion(call, response, question)
 }
 
-// target resolves the address to post to and the model's name.
-func (o *openAI) target(env spec.Env) (*url.URL, string, error) {
-	base, err := env.Text(o.URL)
+func (o *openAI) compose(env spec.Env, question kind.Question) (draft, provider, error) {
+	address, name, err := o.target(env, openAIRoute)
 	if err != nil {
-		return nil, "", fmt.Errorf("url: %w", err)
+		return draft{}, "", err
 	}
-	base = cmp.Or(strings.TrimSpace(base), openAIBase)
-	address, err := url.Parse(base)
-	if err != nil || !kind.HasHTTPScheme(base) || address.Hostname() == "" {
-		return nil, "", errors.New("url: it must be an http or https address, such as " + openAIBase)
+	p := cmp.Or(o.Provider, providerAt(address))
+	keyHeader, scheme := "Authorization", "Bearer "
+	if p == providerAzure {
+		keyHeader, scheme = "Api-Key", ""
+		if address.Path == openAIRoute.path { // the bare endpoint, as Azure's portal shows it
+			address.Path = "/openai/v1" + address.Path
+		}
 	}
-	complete := func(path string) string {
-		return strings.TrimSuffix(strings.TrimRight(path, "/"), completionsPath) + completionsPath
-	}
-	address.Path, address.RawPath = complete(address.Path), complete(address.EscapedPath())
-	name, err := env.Text(o.Name)
+	d, err := o.draft(env, address, name, keyHeader, scheme)
 	if err != nil {
-		return nil, "", fmt.Errorf("name: %w", err)
+		return d, p, err
 	}
-	return address, strings.TrimSpace(name), nil
+	d.formats, d.efforts = p.formats(question), p.efforts(o.Thinking)
+	if o.MaxTokens > 0 {
+		d.body[p.limitField(name)] = o.MaxTokens
+	}
+	if len(question.Tools) > 0 {
+		d.body["tools"] = chatTools(question.Tools)
+	}
+	d.body["messages"] = chatMessages(question)
+	return d, p, nil
+}
+
+func chatTools(tools []kind.ToolSpec) []fields {
+	offered := make([]fields, len(tools))
+	for i, tool := range tools {
+		function := fields{"name": tool.Name, "description": tool.Description, "parameters": toolInput(tool)}
+		offered[i] = fields{"type": "function", "function": function}
+	}
+	return offered
 }
 
 type chatMessage struct {
-	Role    string `json:"role"`
-	Content string `json:"content"`
+	Role    string   `json:"role"`
+	Content string   `json:"content"`
+	Calls   []fields `json:"tool_calls,omitempty"`
+	CallID  string   `json:"tool_call_id,omitempty"`
+
+	raw json.RawMessage
 }
 
-func (o *openAI) request(env spec.Env, question kind.Question) (kind.Request, error) {
-	address, name, err := o.target(env)
-	if err != nil {
-		return kind.Request{}, err
+func (m chatMessage) MarshalJSON() ([]byte, error) {
+	if m.raw != nil {
+		return m.raw, nil
 	}
-	header, err := o.header(env, providerAt(address))
-	if err != nil {
-		return kind.Request{}, err
-	}
+	type plain chatMessage
+	return kind.EncodeJSON(plain(m))
+}
+
+func chatMessages(question kind.Question) []chatMessage {
 	var messages []chatMessage
-	if question.System != "" {
-		messages = append(messages, chatMessage{"system", question.System})
+	if system := instructions(question); system != "" {
+		messages = append(messages, chatMessage{Role: "system", Content: system})
 	}
-	fields := map[string]any{"model": name, "messages": append(messages, chatMessage{"user", question.Prompt})}
-	if o.Temperature != nil {
-		fields["temperature"] = *o.Temperature
+	for _, turn := range question.Turns {
+		switch {
+		case turn.Reply != nil:
+			said := chatMessage{Role: "assistant", Content: turn.Reply.Text, raw: turn.Reply.Raw}
+			for _, call := range turn.Reply.Calls {
+				function := fields{"name": call.Name, "arguments": call.Arguments}
+				said.Calls = append(said.Calls, fields{"id": call.ID, "type": "function", "function": function})
+			}
+			messages = append(messages, said)
+		case len(turn.Results) == 0:
+			messages = append(messages, chatMessage{Role: "user", Content: turn.User})
+		}
+		for _, result := range turn.Results {
+			if result.Failed { // this API has no flag for it
+				result.Text = "Error: " + result.Text
+			}
+			messages = append(messages, chatMessage{Role: "tool", Content: result.Text, CallID: result.ID})
+		}
 	}
-	if o.MaxTokens > 0 {
-		fields[providerAt(address).limitField(name)] = o.MaxTokens
-	}
-	extra, err := o.Extra.Resolve(env.Text)
-	if err != nil {
-		return kind.Request{}, fmt.Errorf("extra: %w", err)
-	}
-	if extra, isSet := extra.(map[string]any); isSet {
-		maps.Copy(fields, extra)
-	}
-	body, err := kind.EncodeJSON(fields)
-	return kind.Request{Method: http.MethodPost, URL: address, Header: header, Body: body}, err
-}
-
-func (o *openAI) header(env spec.Env, p provider) (http.Header, error) {
-	key, err := env.Secret(o.Key)
-	if err != nil {
-		return nil, fmt.Errorf("key: %w", err)
-	}
-	header := http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}}
-	switch key = strings.TrimSpace(key); {
-	case key == "":
-	case !httpguts.ValidHeaderFieldValue(key):
-		return nil, errors.New("key: it holds a line break or a control character; a key is one line")
-	case p == providerAzure:
-		header.Set("Api-Key", key)
-	default:
-		header.Set("Authorization", "Bearer "+key)
-	}
-	return header, nil
+	return messages
 }

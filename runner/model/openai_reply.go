@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,9 +22,9 @@ type completion struct {
 type choice struct {
 	FinishReason string `json:"finish_reason"`
 	Message      struct {
-		Content   content           `json:"content"`
-		Refusal   string            `json:"refusal"`
-		ToolCalls []json.RawMessage `json:"tool_calls"`
+		Content   content    `json:"content"`
+		Refusal   string     `json:"refusal"`
+		ToolCalls []chatCall `json:"tool_calls"`
 	} `json:"message"`
 }
 
@@ -51,46 +50,41 @@ func (c *content) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func readCompletion(call *kind.Call, response *kind.Response) (kind.Reply, error) {
+func (p provider) readCompletion(call *kind.Call, response *kind.Response, question kind.Question) (reply kind.Reply, err error) {
 	var body completion
 	unreadable := json.Unmarshal(response.Body, &body)
-	// Gemini counts its reasoning in the total alone.
-	used := kind.Tokens{Input: body.Usage.Prompt, Output: max(body.Usage.Completion, body.Usage.Total-body.Usage.Prompt)}
-	reply, host := kind.Reply{Tokens: used}, response.URL.Host
-	said, complained := complaintIn(response.Body)
-	switch {
-	case complained || !response.OK():
-		return reply, said.failure(call, response)
-	case len(bytes.TrimSpace(response.Body)) == 0:
-		// DeepSeek sends blank lines while a request queues, and may give up after them.
-		return reply, kind.Fail(kind.Transient, fmt.Errorf("%s answered with a blank body, as an overloaded server does", host))
+	switch err = p.failureIn(call, response); {
+	case err != nil:
 	case len(body.Choices) == 0:
-		return reply, fmt.Errorf("%s answered with no chat completion; check that url is the API's base, such as %s: %s",
-			host, openAIBase, call.Excerpt(response.Body))
+		err = fmt.Errorf("%s answered with no chat completion; check that url is the API's base, such as %s: %s",
+			response.URL.Host, openAIRoute.base, call.Excerpt(response.Body))
 	case unreadable != nil:
-		return reply, fmt.Errorf("%s answered with a malformed chat completion: %w", host, unreadable)
+		err = fmt.Errorf("%s answered with a malformed chat completion: %w", response.URL.Host, unreadable)
+	default:
+		if reply, err = body.Choices[0].answer(call, question); err == nil {
+			reply.Raw, err = p.replayable(response.Body, reply.Calls)
+		}
 	}
-	var err error
-	reply.Text, err = body.Choices[0].answer(call)
+	// Gemini counts its reasoning in the total alone.
+	reply.Tokens = kind.Tokens{Input: body.Usage.Prompt, Output: max(body.Usage.Completion, body.Usage.Total-body.Usage.Prompt)}
 	return reply, err
 }
 
-// answer gives the text, if it is whole.
-func (c choice) answer(call *kind.Call) (string, error) {
+// answer gives the text and calls, if they are whole. Gemini ends a reply that has calls with "stop".
+func (c choice) answer(call *kind.Call, question kind.Question) (kind.Reply, error) {
 	if refusal := c.Message.Refusal + c.Message.Content.refusal; refusal != "" {
-		return "", fmt.Errorf("the model refused: %s", call.Excerpt([]byte(refusal)))
+		return kind.Reply{}, refused(call, refusal)
 	}
+	calls := toolCalls(c.Message.ToolCalls, len(question.Turns))
 	switch reason := c.FinishReason; {
+	case reason == "stop", reason == "tool_calls" && len(calls) > 0:
+		return wholeReply(c.Message.Content.text, calls, question)
 	case reason == "length":
-		return "", errors.New("the reply was cut off at the token limit; raise max_tokens, which counts reasoning too, or ask for less")
-	case reason == "content_filter":
-		return "", errors.New("the provider's content filter stopped the reply")
-	case reason == "tool_calls" || reason == "function_call" || len(c.Message.ToolCalls) > 0:
-		return "", errors.New("the model called a tool instead of answering")
-	case reason == "insufficient_system_resource" || reason == "aborted":
-		return "", kind.Fail(kind.Transient, fmt.Errorf("the server broke off the reply (%s)", reason))
-	case reason != "stop":
-		return "", fmt.Errorf(`the reply may be incomplete: its finish_reason is %q, not "stop"`, call.Excerpt([]byte(reason)))
+		return kind.Reply{}, errCutOff
+	case strings.HasPrefix(reason, "content_filter"):
+		return kind.Reply{}, errors.New("the provider's content filter stopped the reply")
+	case reason == "insufficient_system_resource", reason == "aborted":
+		return kind.Reply{}, kind.Fail(kind.Transient, fmt.Errorf("the server broke off the reply (%s)", reason))
 	}
-	return withoutReasoning(c.Message.Content.text)
+	return kind.Reply{}, fmt.Errorf(`the reply may be incomplete: its finish_reason is %q, not "stop"`, call.Excerpt([]byte(c.FinishReason)))
 }

@@ -2,7 +2,7 @@ package model
 
 import (
 	"net/http"
-	"net/url"
+	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -50,7 +50,7 @@ func TestAnswers(t *testing.T) {
 		"quoted tag":       {fake.ModelSays("It ends in `</think>`."), "It ends in `</think>`."},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got, err := ask(t, c.reply); err != nil || got != (kind.Reply{Text: c.want, Tokens: used}) {
+			if got, err := ask(t, c.reply); err != nil || got.Text != c.want || got.Tokens != used {
 				t.Errorf("got %+v, %v; want %q", got, err, c.want)
 			}
 		})
@@ -84,7 +84,7 @@ func TestUnusableAnswersFailAndCount(t *testing.T) {
 			if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), "pondering") {
 				t.Fatalf("got %v, want %q", err, c.want)
 			}
-			if class, _ := kind.Classify(err); class != c.class || got != (kind.Reply{Tokens: used}) {
+			if class, _ := kind.Classify(err); class != c.class || !reflect.DeepEqual(got, kind.Reply{Tokens: used}) {
 				t.Errorf("got class %d and %+v, want class %d and only tokens", class, got, c.class)
 			}
 		})
@@ -129,14 +129,5 @@ func TestErrors(t *testing.T) {
 				t.Errorf("got class %d, pause %v, %v; want %d, %v, %q", class, pause, err, c.class, c.pause, c.want)
 			}
 		})
-	}
-}
-
-func TestQwenQuotaIsTransient(t *testing.T) {
-	for _, host := range []string{"dashscope.aliyuncs.com", "dashscope-intl.aliyuncs.com"} {
-		_, err := readCompletion(load(t, "name: m, key: k").Call, &kind.Response{Status: 429, Body: []byte(quota), URL: &url.URL{Host: host}})
-		if class, _ := kind.Classify(err); class != kind.Transient {
-			t.Errorf("%s: got class %d for %v", host, class, err)
-		}
 	}
 }

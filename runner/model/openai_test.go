@@ -26,7 +26,15 @@ func loadAt(t *testing.T, server *fake.Model) kindtest.Fixture[*openAI] {
 	return load(t, fmt.Sprintf(`url: %q, key: "${TEST_KEY}", name: m`, server.URL))
 }
 
-var question = kind.Question{Prompt: "hi"}
+var question = kind.Question{Turns: []kind.Turn{{User: "hi"}}}
+
+func firstRequest(f kindtest.Fixture[*openAI]) (kind.Request, error) {
+	d, _, err := f.Kind.compose(f.Call.Env, question)
+	if err != nil {
+		return kind.Request{}, err
+	}
+	return d.request(terms{})
+}
 
 // The requests to real providers are built and never sent.
 func TestRequest(t *testing.T) {
@@ -47,12 +55,15 @@ func TestRequest(t *testing.T) {
 		{`name: o3-mini, url: "` + local + `", max_tokens: 9`, local, "", `{"max_completion_tokens":9,` + messages + `,"model":"o3-mini"}`},
 		{`name: m, key: k, max_tokens: 9`, "https://api.openai.com/v1/chat/completions", "Bearer k", `{"max_completion_tokens":9,` + messages + `,"model":"m"}`},
 		{`name: m, key: k, max_tokens: 9, url: "` + azure + `"`, azure, "k", `{"max_completion_tokens":9,` + messages + `,"model":"m"}`},
+		{`name: m, key: k, url: "https://r.openai.azure.com/"`, "https://r.openai.azure.com/openai/v1/chat/completions", "k", plain},
+		{`name: m, key: k, url: "https://r.openai.azure.com/openai/v1/"`, "https://r.openai.azure.com/openai/v1/chat/completions", "k", plain},
+		{`name: m, key: k, provider: azure, url: "` + local + `"`, local, "k", plain},
 		{`name: m, url: "` + local + `", extra: {enable_thinking: false, thinking: {type: "${TEST_UNSET:-disabled}"}, top_p: 0.5}`, local, "",
 			`{"enable_thinking":false,` + messages + `,"model":"m","thinking":{"type":"disabled"},"top_p":0.5}`},
 	} {
 		t.Run(c.keys, func(t *testing.T) {
 			f := load(t, c.keys)
-			r, err := f.Kind.request(f.Call.Env, question)
+			r, err := firstRequest(f)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -67,8 +78,8 @@ func TestRequest(t *testing.T) {
 func TestAsk(t *testing.T) {
 	server := fake.NewModel(t, fake.ModelSays("\n你好 <b>\n"))
 	f := loadAt(t, server)
-	reply, err := f.Kind.Ask(t.Context(), f.Call, kind.Question{System: "be brief", Prompt: "${HOME} 问"})
-	if want := (kind.Reply{Text: "你好 <b>", Tokens: used}); err != nil || reply != want {
+	reply, err := f.Kind.Ask(t.Context(), f.Call, kind.Question{System: "be brief", Turns: []kind.Turn{{User: "${HOME} 问"}}})
+	if want := (kind.Reply{Text: "你好 <b>", Tokens: used}); err != nil || reply.Text != want.Text || reply.Tokens != want.Tokens {
 		t.Errorf("got %+v, %v; want %+v", reply, err, want)
 	}
 	if asked := server.Requests(); len(asked) != 1 || asked[0].Name != "m" || asked[0].System != "be brief" || asked[0].Prompt != "${HOME} 问" {
@@ -102,7 +113,7 @@ func TestBadVariable(t *testing.T) {
 		`name: m, key: "a\nb"`:        "key: it holds a line break",
 	} {
 		f := load(t, keys)
-		if _, err := f.Kind.request(f.Call.Env, question); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := firstRequest(f); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%s: got %v, want %s", keys, err, want)
 		}
 	}
@@ -153,6 +164,7 @@ func TestCheck(t *testing.T) {
 		`name: m, key: k, temperature: 2.5`:      "temperature must be at most 2",
 		`name: m, key: k, temperature: .nan`:     "temperature must be at least 0",
 		`name: m, key: k, max_tokens: 0`:         "max_tokens must be at least 1",
+		`name: m, key: k, provider: qwen`:        "needs a url",
 		`name: m, key: k, extra: [a]`:            "extra takes a mapping",
 		`name: m, key: k, extra: {stream: true}`: "extra cannot set stream",
 	} {

@@ -1,10 +1,13 @@
 package model
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,8 +50,37 @@ func complaintIn(body []byte) (complaint, bool) {
 	return said, said != complaint{}
 }
 
-// failure describes and classifies a failed request. The complaint is empty if the body held none.
-func (c complaint) failure(call *kind.Call, response *kind.Response) error {
+// failureIn describes and classifies a failed request, and gives nil for any other.
+func (p provider) failureIn(call *kind.Call, response *kind.Response) error {
+	said, complained := complaintIn(response.Body)
+	failed := complained || !response.OK()
+	switch {
+	case failed && said.isOverflow(response):
+		return kind.Fail(kind.Permanent, fmt.Errorf("%w: %s", kind.ErrContext, said.describe(call, response)))
+	case failed:
+		return &kind.Error{Class: said.class(p, response), RetryAfter: retryAfter(response), Err: errors.New(said.describe(call, response))}
+	case len(bytes.TrimSpace(response.Body)) == 0:
+		// DeepSeek sends blank lines while a request queues, and may give up after them.
+		return kind.Fail(kind.Transient, fmt.Errorf("%s answered with a blank body, as an overloaded server does", response.URL.Host))
+	}
+	return nil
+}
+
+// isOverflow reports whether a failure is for too long an input. Only OpenAI and llama.cpp have a code for that.
+func (c complaint) isOverflow(response *kind.Response) bool {
+	return response.Status == http.StatusRequestEntityTooLarge || c.is("context_length_exceeded") || c.is("exceed_context_size_error") ||
+		response.Status != http.StatusTooManyRequests && mentions(response,
+			"maximum context length", "range of input length", "input token count", "exceeds the context",
+			"exceeds the available context", "prompt is too long", "exceed context limit")
+}
+
+func mentions(response *kind.Response, phrases ...string) bool {
+	said := strings.ToLower(string(response.Body))
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(said, phrase) })
+}
+
+// describe falls back on the body if it held no complaint.
+func (c complaint) describe(call *kind.Call, response *kind.Response) string {
 	text := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", response.URL.Host, response.Status, http.StatusText(response.Status)))
 	if response.OK() {
 		text = response.URL.Host + " answered with an error"
@@ -59,7 +91,7 @@ func (c complaint) failure(call *kind.Call, response *kind.Response) error {
 	if said := call.Excerpt([]byte(cmp.Or(c.Message, string(response.Body)))); said != "" {
 		text += ": " + said
 	}
-	return &kind.Error{Class: c.class(response), RetryAfter: retryAfter(response), Err: fmt.Errorf("%s%s", text, advice(response.Status))}
+	return text + advice(response.Status)
 }
 
 func advice(status int) string {
@@ -76,7 +108,7 @@ func advice(status int) string {
 
 func (c complaint) is(name string) bool { return c.Type == name || string(c.Code) == name }
 
-func (c complaint) class(response *kind.Response) kind.Class {
+func (c complaint) class(p provider, response *kind.Response) kind.Class {
 	status := response.Status
 	if code, err := strconv.Atoi(string(c.Code)); err == nil && response.OK() && code < 600 {
 		status = code
@@ -86,7 +118,7 @@ func (c complaint) class(response *kind.Response) kind.Class {
 		return kind.Transient
 	case told == "false":
 		return kind.Permanent
-	case c.is("insufficient_quota") && providerAt(response.URL) == providerQwen: // its limit for one minute
+	case c.is("insufficient_quota") && p == providerQwen: // its limit for one minute
 		return kind.Transient
 	case c.is("insufficient_quota"): // a billing stop
 		return kind.Permanent

@@ -1,0 +1,131 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+var anthropicRoute = route{base: "https://api.anthropic.com", path: "/v1/messages"}
+
+const (
+	anthropicVersion = "2023-06-01"
+	// anthropicMaxTokens stands in for max_tokens, which the API demands. It leaves room to think, and is below
+	// the size at which a reply should be streamed.
+	anthropicMaxTokens = 16000
+	leastThinking      = 1024
+)
+
+// anthropic speaks the Messages API.
+type anthropic struct {
+	API `yaml:",inline"`
+}
+
+func (a *anthropic) Check(c *spec.Checker) {
+	a.check(c, "Anthropic")
+	thinks := a.Thinking != nil && *a.Thinking
+	switch {
+	case a.Temperature != nil && thinks:
+		c.Errorf("temperature", "Anthropic takes no temperature while thinking; remove one of them")
+	case a.Temperature != nil && *a.Temperature > 1:
+		c.Errorf("temperature", "Anthropic's temperature is at most 1")
+	case thinks && a.MaxTokens > 0 && a.MaxTokens <= leastThinking:
+		c.Errorf("max_tokens", "max_tokens counts thinking too, so it must be above %d", leastThinking)
+	}
+}
+
+func (a *anthropic) Endpoint(call *kind.Call) (string, error) {
+	return a.endpoint(call.Env, anthropicRoute)
+}
+
+func (a *anthropic) Ask(ctx context.Context, call *kind.Call, question kind.Question) (kind.Reply, error) {
+	d, err := a.compose(call.Env, question)
+	if err != nil {
+		return kind.Reply{}, err
+	}
+	response, err := a.terms.post(ctx, d, question)
+	if err != nil {
+		return kind.Reply{}, err
+	}
+	return readMessage(call, response, question)
+}
+
+func (a *anthropic) compose(env spec.Env, question kind.Question) (draft, error) {
+	address, name, err := a.target(env, anthropicRoute)
+	if err != nil {
+		return draft{}, err
+	}
+	d, err := a.draft(env, address, name, "X-Api-Key", "")
+	if err != nil {
+		return d, err
+	}
+	d.header.Set("Anthropic-Version", anthropicVersion)
+	limit := cmp.Or(a.MaxTokens, anthropicMaxTokens)
+	d.body["max_tokens"], d.body["messages"] = limit, anthropicMessages(question.Turns)
+	if system := instructions(question); system != "" {
+		d.body["system"] = system
+	}
+	if len(question.Tools) > 0 {
+		d.body["tools"] = anthropicTools(question.Tools)
+	}
+	if isStrict(question.Schema) {
+		d.formats = []fields{{"output_config": fields{"format": fields{"type": "json_schema", "schema": question.Schema}}}}
+	}
+	d.formats = append(d.formats, nil)
+	switch {
+	case a.Thinking == nil:
+		d.efforts = []fields{nil}
+	case *a.Thinking: // newer models take only the first, and older ones only the second
+		budgeted := fields{"type": "enabled", "budget_tokens": max(limit/2, leastThinking)}
+		d.efforts = []fields{thinkingType("adaptive"), {"thinking": budgeted}}
+	default:
+		d.efforts = []fields{thinkingType("disabled"), nil}
+	}
+	return d, nil
+}
+
+func anthropicTools(tools []kind.ToolSpec) []fields {
+	offered := make([]fields, len(tools))
+	for i, tool := range tools {
+		offered[i] = fields{"name": tool.Name, "description": tool.Description, "input_schema": toolInput(tool)}
+	}
+	return offered
+}
+
+func anthropicMessages(turns []kind.Turn) []fields {
+	messages := make([]fields, len(turns))
+	for i, turn := range turns {
+		switch {
+		case turn.Reply != nil && turn.Reply.Raw != nil:
+			messages[i] = fields{"role": "assistant", "content": turn.Reply.Raw}
+		case turn.Reply != nil:
+			messages[i] = fields{"role": "assistant", "content": replyBlocks(turn.Reply)}
+		case len(turn.Results) > 0:
+			messages[i] = fields{"role": "user", "content": resultBlocks(turn.Results)}
+		default:
+			messages[i] = fields{"role": "user", "content": turn.User}
+		}
+	}
+	return messages
+}
+
+func replyBlocks(reply *kind.Reply) (blocks []fields) {
+	if strings.TrimSpace(reply.Text) != "" {
+		blocks = append(blocks, fields{"type": "text", "text": reply.Text})
+	}
+	for _, call := range reply.Calls {
+		blocks = append(blocks, fields{"type": "tool_use", "id": call.ID, "name": call.Name, "input": json.RawMessage(call.Arguments)})
+	}
+	return blocks
+}
+
+func resultBlocks(results []kind.ToolResult) (blocks []fields) {
+	for _, result := range results {
+		blocks = append(blocks, fields{"type": "tool_result", "tool_use_id": result.ID, "content": result.Text, "is_error": result.Failed})
+	}
+	return blocks
+}

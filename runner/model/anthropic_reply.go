@@ -1,0 +1,70 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"runner/runner/kind"
+)
+
+type anthropicMessage struct {
+	Content    json.RawMessage `json:"content"`
+	StopReason string          `json:"stop_reason"`
+	Usage      struct {
+		Input        int `json:"input_tokens"`
+		CacheWritten int `json:"cache_creation_input_tokens"`
+		CacheRead    int `json:"cache_read_input_tokens"`
+		Output       int `json:"output_tokens"`
+	} `json:"usage"`
+}
+
+func readMessage(call *kind.Call, response *kind.Response, question kind.Question) (kind.Reply, error) {
+	if err := providerOther.failureIn(call, response); err != nil {
+		return kind.Reply{}, err
+	}
+	var body anthropicMessage
+	if json.Unmarshal(response.Body, &body) != nil || body.Content == nil {
+		return kind.Reply{}, fmt.Errorf("%s answered with no message; check that url is the API's base, such as %s: %s",
+			response.URL.Host, anthropicRoute.base, call.Excerpt(response.Body))
+	}
+	reply, err := body.answer(call, question)
+	if err == nil {
+		reply.Raw = body.Content
+	}
+	reply.Tokens = kind.Tokens{Input: body.Usage.Input + body.Usage.CacheWritten + body.Usage.CacheRead, Output: body.Usage.Output}
+	return reply, err
+}
+
+func (m anthropicMessage) answer(call *kind.Call, question kind.Question) (kind.Reply, error) {
+	var blocks []struct {
+		Type, Text, ID, Name string
+		Input                json.RawMessage
+	}
+	if err := json.Unmarshal(m.Content, &blocks); err != nil {
+		return kind.Reply{}, fmt.Errorf("the message is malformed: %w", err)
+	}
+	var text strings.Builder
+	var calls []kind.ToolCall
+	for _, block := range blocks {
+		switch block.Type {
+		case "text":
+			text.WriteString(block.Text)
+		case "tool_use":
+			calls = append(calls, kind.ToolCall{ID: block.ID, Name: block.Name, Arguments: string(block.Input)})
+		}
+	}
+	switch reason := m.StopReason; {
+	case reason == "end_turn", reason == "stop_sequence", reason == "tool_use" && len(calls) > 0:
+		return wholeReply(text.String(), calls, question)
+	case reason == "max_tokens":
+		return kind.Reply{}, errCutOff
+	case reason == "model_context_window_exceeded":
+		return kind.Reply{}, kind.Fail(kind.Permanent, fmt.Errorf("%w: it left no room to finish the reply", kind.ErrContext))
+	case reason == "refusal":
+		words, _ := withoutReasoning(text.String())
+		return kind.Reply{}, refused(call, cmp.Or(words, "it gave no reason"))
+	}
+	return kind.Reply{}, fmt.Errorf(`the reply may be incomplete: its stop_reason is %q, not "end_turn"`, call.Excerpt([]byte(m.StopReason)))
+}

@@ -1,0 +1,154 @@
+package model
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// API holds the keys of a model that is reached over HTTP.
+type API struct {
+	URL         spec.Text            `yaml:"url"`
+	Key         spec.Secret          `yaml:"key"`
+	Name        spec.Text            `yaml:"name" validate:"required"`
+	Temperature *float64             `yaml:"temperature" validate:"min=0,max=2"`
+	MaxTokens   int                  `yaml:"max_tokens" validate:"min=1"`
+	Thinking    *bool                `yaml:"thinking"`
+	Extra       spec.Tree[spec.Text] `yaml:"extra"`
+
+	terms negotiation
+}
+
+// route is where an API lives: its maker's base, and the path that follows any base.
+type route struct{ base, path string }
+
+// fields are the top-level members of a request's body.
+type fields map[string]any
+
+// reservedFields are the parts of a request that extra may not change, each with what to do instead.
+var reservedFields = [][2]string{
+	{"model", "set name instead"},
+	{"messages", "they come from the job's system and prompt"},
+	{"system", "it comes from the job's system"},
+	{"stream", "replies are read whole"},
+}
+
+// Traits tells the limit on a reply.
+func (a *API) Traits() kind.ModelTraits { return kind.ModelTraits{MaxOutput: a.MaxTokens} }
+
+func (a *API) check(c *spec.Checker, maker string) {
+	if strings.Contains(string(a.URL), "{{") {
+		c.Errorf("url", "a model's url is not a template; write the address, or a ${variable}")
+	} else {
+		kind.CheckURL(c, "url", spec.Template{Code: spec.Code{Source: string(a.URL)}})
+	}
+	if !c.Has("url") && !c.Has("key") {
+		c.Errorf("key", `%s needs a key, as in key: "${%s_API_KEY}"; for a local server set url`, maker, strings.ToUpper(maker))
+	}
+	extra, isMapping := a.Extra.Root.(map[string]any)
+	if !isMapping && !a.Extra.IsZero() {
+		c.Errorf("extra", "extra takes a mapping of request fields, as in extra: {top_p: 0.9}")
+	}
+	for _, reserved := range reservedFields {
+		if _, set := extra[reserved[0]]; set {
+			c.Errorf("extra."+reserved[0], "extra cannot set %s; %s", reserved[0], reserved[1])
+		}
+	}
+}
+
+// target resolves the address to post to and the model's name.
+func (a *API) target(env spec.Env, r route) (*url.URL, string, error) {
+	base, err := env.Text(a.URL)
+	if err != nil {
+		return nil, "", fmt.Errorf("url: %w", err)
+	}
+	base = cmp.Or(strings.TrimSpace(base), r.base)
+	address, err := url.Parse(base)
+	if err != nil || !kind.HasHTTPScheme(base) || address.Hostname() == "" {
+		return nil, "", errors.New("url: it must be an http or https address, such as " + r.base)
+	}
+	address.Path, address.RawPath = r.complete(address.Path), r.complete(address.EscapedPath())
+	name, err := env.Text(a.Name)
+	if err != nil {
+		return nil, "", fmt.Errorf("name: %w", err)
+	}
+	return address, strings.TrimSpace(name), nil
+}
+
+// complete adds as much of the route's path as a base lacks.
+func (r route) complete(base string) string {
+	base = strings.TrimRight(base, "/")
+	for given := r.path; given != ""; given = given[:strings.LastIndex(given, "/")] {
+		if before, found := strings.CutSuffix(base, given); found {
+			return before + r.path
+		}
+	}
+	return base + r.path
+}
+
+// endpoint leaves out the address's user and query, which may be credentials.
+func (a *API) endpoint(env spec.Env, r route) (string, error) {
+	address, name, err := a.target(env, r)
+	if err != nil {
+		return "", err
+	}
+	return strings.ToLower(address.Host) + strings.TrimSuffix(address.Path, r.path) + " " + name, nil
+}
+
+// draft starts a request, with the key after scheme in the header keyHeader.
+func (a *API) draft(env spec.Env, address *url.URL, name, keyHeader, scheme string) (draft, error) {
+	d := draft{
+		address: address,
+		header:  http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json"}},
+		body:    fields{"model": name},
+	}
+	key, err := env.Secret(a.Key)
+	if err != nil {
+		return d, fmt.Errorf("key: %w", err)
+	}
+	if key = strings.TrimSpace(key); !httpguts.ValidHeaderFieldValue(key) {
+		return d, errors.New("key: it holds a line break or a control character; a key is one line")
+	}
+	if key != "" {
+		d.header.Set(keyHeader, scheme+key)
+	}
+	if a.Temperature != nil {
+		d.body["temperature"] = *a.Temperature
+	}
+	extra, err := a.Extra.Resolve(env.Text)
+	if err != nil {
+		return d, fmt.Errorf("extra: %w", err)
+	}
+	d.extra, _ = extra.(map[string]any)
+	return d, nil
+}
+
+// draft is a request whose terms are still open.
+type draft struct {
+	address     *url.URL
+	header      http.Header
+	body, extra fields
+	// formats and efforts are the ways to ask for a schema and for thinking, best first. A nil way asks nothing.
+	formats, efforts []fields
+}
+
+func (d draft) request(t terms) (kind.Request, error) {
+	if d.body["tools"] != nil && d.extra["tools"] != nil {
+		return kind.Request{}, errors.New("extra.tools would replace the job's tools; remove one of them")
+	}
+	body := maps.Clone(d.body)
+	for _, more := range []fields{d.formats[t.format], d.efforts[t.effort], d.extra} {
+		maps.Copy(body, more)
+	}
+	encoded, err := kind.EncodeJSON(body)
+	return kind.Request{Method: http.MethodPost, URL: d.address, Header: d.header, Body: encoded}, err
+}
