@@ -196,3 +196,6 @@ func MaskKnown(text string) string {
 	})
 	return hidden
 }
+
+// HasMask reports whether Mask may have hidden a part of text for good, with no variable's name in its place.
+func HasMask(text string) bool { return strings.Contains(text, masked) }
