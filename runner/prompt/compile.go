@@ -47,12 +47,7 @@ func errorAt(code spec.Code, offset int, err error) error {
 
 // Compile finds the mistakes in a job's templates, expressions and queries, and keeps their compiled forms for its runs.
 func Compile(job *spec.Job) spec.Diagnostics {
-	var sources []string
-	for _, source := range job.Sources {
-		if source != nil {
-			sources = append(sources, source.Name)
-		}
-	}
+	declared := declaredBy(job)
 	var problems spec.Diagnostics
 	report := func(rule string, code spec.Code, found findings) {
 		if code.IsZero() {
@@ -60,7 +55,7 @@ func Compile(job *spec.Job) spec.Diagnostics {
 		}
 		misnamed := findings{mistakes: slices.Clone(found.mistakes)}
 		for _, path := range found.paths {
-			misnamed.checkPath(path, code, sources)
+			misnamed.checkPath(path, code, declared)
 		}
 		slices.SortStableFunc(misnamed.mistakes, func(a, b mistake) int { return a.offset - b.offset })
 		mistakes := slices.Compact(misnamed.mistakes)
@@ -84,18 +79,50 @@ func Compile(job *spec.Job) spec.Diagnostics {
 	return problems
 }
 
-func (f *findings) checkPath(path []step, code spec.Code, sources []string) {
+// declaration lists the keys that a job gives to one name of the scope.
+type declaration struct {
+	noun, key string
+	names     []string
+}
+
+func declaredBy(job *spec.Job) map[string]declaration {
+	var sources []string
+	for _, source := range job.Sources {
+		if source != nil {
+			sources = append(sources, source.Name)
+		}
+	}
+	vars := sortedKeys(job.Vars)
+	for _, entry := range job.ForEach {
+		vars = append(append(vars, "key"), sortedKeys(entry)...)
+	}
+	slices.Sort(vars)
+	tracked := declaration{"tracked value", "track", sortedKeys(job.Track)}
+	return map[string]declaration{
+		"sources": {"source", "source", sources}, "vars": {"var", "vars", slices.Compact(vars)}, "values": tracked, "sent": tracked,
+	}
+}
+
+func (d declaration) suggest(name string) string {
+	if len(d.names) == 0 {
+		return "add it under " + d.key
+	}
+	return spec.Suggest(name, d.names)
+}
+
+func (f *findings) checkPath(path []step, code spec.Code, declared map[string]declaration) {
 	top := path[0]
+	keys, isDeclared := declared[top.name]
 	known, exists := scopeNames[top.name]
 	switch {
 	case !exists:
 		f.reportf(top.offset, "unknown name %q; %s", top.name, spec.Suggest(top.name, visibleNames(code)))
 	case !known.visible(code):
 		f.reportf(top.offset, "%q is available only %s", top.name, known.where)
-	case top.name != "sources" || len(path) < 2:
-	case !slices.Contains(sources, path[1].name):
-		f.reportf(path[1].offset, "the job has no source %q; %s", path[1].name, spec.Suggest(path[1].name, sources))
-	case len(path) > 2:
+	case !isDeclared || len(path) < 2:
+	case !slices.Contains(keys.names, path[1].name):
+		f.reportf(path[1].offset, "the job has no %s %q; %s", keys.noun, path[1].name, keys.suggest(path[1].name))
+	case top.name == "sources" && len(path) > 2:
 		if fields := sortedKeys(Source{}.fields()); !slices.Contains(fields, path[2].name) {
 			f.reportf(path[2].offset, "a source has no %q; %s", path[2].name, spec.Suggest(path[2].name, fields))
 		}

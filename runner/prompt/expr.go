@@ -96,7 +96,7 @@ func Eval(e spec.Expr, s *Scope) (any, error) {
 			message += fmt.Sprintf("; %s is %s", read.label, describe(read.value))
 		}
 	}
-	return nil, errorAt(e.Code, offset, errors.New(message))
+	return nil, errorAt(e.Code, offset, c.explainUnsent(errors.New(message), s, "sent.NAME == nil || …"))
 }
 
 // Holds evaluates a condition, which must give true or false.
@@ -125,7 +125,13 @@ const (
 )
 
 func exprFunctions() map[string]exprFunction {
-	return map[string]exprFunction{
+	functions := map[string]exprFunction{
+		"price": {1, 2, func(_ *evaluation, a []any) (any, error) {
+			if len(a) == 1 {
+				return price(a[0])
+			}
+			return price(a[0], fmt.Sprint(a[1]))
+		}},
 		exprName:   {call: (*evaluation).name},
 		exprMember: {call: (*evaluation).member},
 		exprMaybe:  {call: func(_ *evaluation, a []any) (any, error) { value, _ := member(a[0], a[1]); return value, nil }},
@@ -136,6 +142,12 @@ func exprFunctions() map[string]exprFunction {
 		"timezone": {1, 1, func(_ *evaluation, a []any) (any, error) { return schedule.LoadZone(fmt.Sprint(a[0])) }},
 		"toDate":   {1, 2, func(e *evaluation, a []any) (any, error) { return e.toDate(a) }},
 	}
+	for name := range summaries {
+		functions[name] = exprFunction{2, 2, func(e *evaluation, a []any) (any, error) {
+			return e.scope.summarise(name, fmt.Sprint(a[0]), fmt.Sprint(a[1]))
+		}}
+	}
+	return functions
 }
 
 func (e *evaluation) name(args []any) (any, error) {

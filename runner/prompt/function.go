@@ -23,6 +23,8 @@ type traits struct {
 	prints     bool
 	endsInZone bool
 	extraSteps int
+	// number, if set, reads each argument of arithmetic.
+	number func(any) (any, error)
 	// size estimates, from arguments of the right types, the bytes that a call would allocate.
 	size func(args []any) float64
 }
@@ -98,6 +100,11 @@ func (f *function) arguments(r *run, args []any) ([]reflect.Value, error) {
 		var err error
 		if f.prints {
 			if arg, err = show(arg); err != nil {
+				return nil, err
+			}
+		}
+		if f.number != nil {
+			if arg, err = f.number(arg); err != nil {
 				return nil, err
 			}
 		}

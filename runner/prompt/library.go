@@ -26,6 +26,11 @@ var library = sync.OnceValue(func() map[string]*function {
 		"print": concatenate, "println": fmt.Sprintln, "printf": printf,
 		"html": template.HTMLEscaper, "js": template.JSEscaper, "urlquery": template.URLQueryEscaper,
 	})
+	impls["data"] = fenceData
+	impls["price"], impls["atoi"] = price, impls["int"]
+	for name := range summaries {
+		impls[name] = func(s *Scope, tracked, span string) (any, error) { return s.summarise(name, tracked, span) }
+	}
 	maps.Copy(impls, textFunctions())
 	maps.Copy(impls, timeFunctions())
 	maps.Copy(impls, dataFunctions(impls))
@@ -50,6 +55,8 @@ var library = sync.OnceValue(func() map[string]*function {
 	mark("hasKey empty all any list tuple append push prepend kindOf kindIs typeOf typeIs len trunc", func(t *traits) { t.shallow = true })
 	mark("set unset merge mergeOverwrite", func(t *traits) { t.mutates = true })
 	mark("print println html js urlquery toString quote squote cat", func(t *traits) { t.prints = true })
+	mark("int int64 atoi add add1 sub mul div mod max min biggest", func(t *traits) { t.number = wholeOperand })
+	mark("float64 addf add1f subf mulf divf maxf minf ceil floor round", func(t *traits) { t.number = operand })
 	mark("dateInZone date_in_zone htmlDateInZone", func(t *traits) { t.endsInZone = true })
 	mark(`bcrypt htpasswd derivePassword genPrivateKey genCA genCAWithKey genSelfSignedCert genSelfSignedCertWithKey
 		genSignedCert genSignedCertWithKey`, func(t *traits) { t.extraSteps = maxSteps / 10 })

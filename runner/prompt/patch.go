@@ -116,6 +116,8 @@ func (p *patcher) checkCall(name string, offset int, args []ast.Node) {
 		p.reportf(offset, "unknown function %q; %s", name, spec.Suggest(name, names))
 	case len(args) < f.least || len(args) > f.most:
 		p.reportf(offset, "%s cannot take %d arguments", name, len(args))
+	case summaries[name] != nil:
+		p.checkSummary(offset, p.literal(args[0]), p.literal(args[1]))
 	case name == "timezone" || name == "duration":
 		if literal, ok := args[0].(*ast.StringNode); ok {
 			if _, err := f.call(nil, []any{literal.Value}); err != nil {
@@ -123,6 +125,13 @@ func (p *patcher) checkCall(name string, offset int, args []ast.Node) {
 			}
 		}
 	}
+}
+
+func (p *patcher) literal(node ast.Node) *step {
+	if text, ok := node.(*ast.StringNode); ok {
+		return &step{p.offset(text), text.Value}
+	}
+	return nil
 }
 
 func (p *patcher) rewrite(node *ast.Node) {

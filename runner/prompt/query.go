@@ -77,6 +77,26 @@ func Select(ctx context.Context, q spec.Query, data any) ([]any, error) {
 	return results, nil
 }
 
+// CheckQuery gives the first mistake in a jq query, for a key that may also hold something else.
+func CheckQuery(source string) error { return compiledQueries(source).firstError(spec.Code{}) }
+
+// Pick runs a jq query for one value, which is nil if there is none.
+func Pick(ctx context.Context, source string, data any) (any, error) {
+	if err := CheckQuery(source); err != nil {
+		return nil, err
+	}
+	results, err := compiledQueries(source).run(ctx, data)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%w; %s", err, outline(data))
+	case len(results) > 1:
+		return nil, fmt.Errorf("the query gives %d values, where one is wanted", len(results))
+	case len(results) == 0:
+		return nil, nil
+	}
+	return results[0], nil
+}
+
 func (c *compiledQuery) run(ctx context.Context, data any) ([]any, error) {
 	const stepsPerByte = 8
 	ctx, cancel := context.WithCancelCause(ctx)

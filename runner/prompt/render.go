@@ -45,7 +45,7 @@ func Render(ctx context.Context, t spec.Template, s *Scope) (Pieces, error) {
 	r := &run{ctx: ctx, scope: s, template: c}
 	if err := r.execute(); err != nil {
 		offset, cause := locateFailure(t.Source, err)
-		return nil, errorAt(t.Code, offset, cause)
+		return nil, errorAt(t.Code, offset, c.explainUnsent(cause, s, "{{with .sent.NAME}}…{{end}}"))
 	}
 	r.flush()
 	return r.pieces, nil
@@ -135,7 +135,7 @@ func (r *run) print(value any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.add(Piece{Text: text, IsValue: true}, len(text))
+	return r.add(Piece{Text: text, IsValue: true, IsNull: value == nil}, len(text))
 }
 
 func (r *run) variable(index int) (string, error) {

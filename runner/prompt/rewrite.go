@@ -107,14 +107,18 @@ func (w *rewriter) pipe(pipe *parse.PipeNode, dot place) (result place) {
 		}
 		result = places[0]
 		if name, ok := command.Args[0].(*parse.IdentifierNode); ok {
-			result = w.literalArguments(name.Ident, command.Args[1:], places[1:])
+			result = w.literalArguments(name, command.Args[1:], places[1:])
 		}
 	}
 	return result
 }
 
-// literalArguments checks the keys given to index and the names of zones.
-func (w *rewriter) literalArguments(name string, args []parse.Node, places []place) place {
+// literalArguments checks the keys given to index, tracked names, spans and the names of zones.
+func (w *rewriter) literalArguments(called *parse.IdentifierNode, args []parse.Node, places []place) place {
+	name := called.Ident
+	if summaries[name] != nil {
+		w.checkSummary(int(called.Pos), literalAt(args, 0), literalAt(args, 1))
+	}
 	if name == "index" && len(args) > 0 {
 		at := places[0]
 		for _, arg := range args[1:] {
@@ -134,6 +138,15 @@ func (w *rewriter) literalArguments(name string, args []parse.Node, places []pla
 		}
 	}
 	return place{}
+}
+
+func literalAt(args []parse.Node, i int) *step {
+	if i < len(args) {
+		if text, ok := args[i].(*parse.StringNode); ok {
+			return &step{int(text.Pos), text.Text}
+		}
+	}
+	return nil
 }
 
 // operand checks one word of a command, which is given count arguments.

@@ -31,6 +31,13 @@ type Scope struct {
 	Output      string
 	JSON        any
 	Item        any
+	Vars        map[string]any
+	// Event is nil unless an event started the run.
+	Event map[string]any
+	// Values are the tracked numbers of this run, and Sent those of the last delivery.
+	Values, Sent map[string]any
+	// Series gives a tracked value in the earlier runs within span, oldest first.
+	Series func(name string, span time.Duration) ([]float64, error)
 }
 
 // scopeName is one of the names that users write.
@@ -51,6 +58,10 @@ var scopeNames = map[string]scopeName{
 	"slot":    {func(s *Scope) any { return s.Slot }, always, ""},
 	"date":    {func(s *Scope) any { return s.Slot.Format(time.DateOnly) }, always, ""},
 	"since":   {func(s *Scope) any { return s.Since }, always, ""},
+	"vars":    {func(s *Scope) any { return keyed(s.Vars) }, always, ""},
+	"event":   {(*Scope).event, always, ""},
+	"values":  {func(s *Scope) any { return keyed(s.Values) }, afterSources, "after the sources are read"},
+	"sent":    {(*Scope).sent, afterSources, "after the sources are read"},
 	"items":   {func(s *Scope) any { return listed(s.Items) }, afterSources, "after the sources are read"},
 	"sources": {(*Scope).sources, afterSources, "after the sources are read"},
 	"output":  {func(s *Scope) any { return s.Output }, afterModel, "in message and in sinks"},
@@ -79,6 +90,21 @@ func (s *Scope) sources() any {
 
 func (s Source) fields() map[string]any {
 	return map[string]any{"items": listed(s.Items), "data": s.Data, "text": s.Text}
+}
+
+func (s *Scope) event() any {
+	if s.Event == nil {
+		return nil
+	}
+	return s.Event
+}
+
+// keyed makes no entries print as {} rather than null.
+func keyed(object map[string]any) map[string]any {
+	if object == nil {
+		return map[string]any{}
+	}
+	return object
 }
 
 // listed makes no items print as [] rather than null.
