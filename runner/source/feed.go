@@ -17,10 +17,15 @@ import (
 
 // feed reads RSS, Atom and JSON feeds, from the web or from files.
 type feed struct {
-	URL []spec.Template `yaml:"url" validate:"required,min=1"`
+	URL      []spec.Template `yaml:"url" validate:"required,min=1"`
+	FullText bool            `yaml:"full_text"`
+	visitor  `yaml:",inline"`
 }
 
 func (f *feed) Check(c *spec.Checker) {
+	if c.Has("delay") && !f.FullText {
+		c.Errorf("delay", "delay paces the fetching of articles, so it needs full_text: true")
+	}
 	listed := map[string]bool{}
 	for i, t := range f.URL {
 		switch {
@@ -61,15 +66,22 @@ func (f *feed) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error)
 		return kind.Fetched{}, err
 	}
 	entries := []any{}
-	var text strings.Builder
+	var items []kind.Item
 	for _, batch := range batches {
 		own, _ := batch.Data.([]any)
 		entries = append(entries, own...)
-		for _, item := range batch.Items {
-			fmt.Fprintf(&text, "%s\n%s\n%s\n\n", item["title"], item["link"], item["text"])
-		}
+		items = append(items, batch.Items...)
 	}
-	return kind.Fetched{Data: entries, Text: strings.TrimSpace(text.String()), Batches: batches}, nil
+	return kind.Fetched{Data: entries, Text: listing(items), Batches: batches}, nil
+}
+
+// listing is the text of a source whose items are links.
+func listing(items []kind.Item) string {
+	var text strings.Builder
+	for _, item := range items {
+		fmt.Fprintf(&text, "%s\n%s\n%s\n\n", item["title"], item["link"], item["text"])
+	}
+	return strings.TrimSpace(text.String())
 }
 
 // allFailed gives an error if no feed answered. It is worth a retry if any of the failures is.

@@ -5,13 +5,26 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"runner/runner/kind"
+	"runner/spec"
 )
 
-// api reads the reply to one HTTP request.
+// api reads the reply to an HTTP request, and the pages that follow it.
 type api struct {
 	kind.HTTP `yaml:",inline"`
+	Next      string `yaml:"next" validate:"min=1"`
+	Cursor    string `yaml:"cursor" validate:"min=1"`
+	paging    `yaml:",inline"`
+	// wantsData says that the job reads into the reply, so that a web page cannot be what it expects.
+	wantsData bool
+}
+
+func (a *api) Check(c *spec.Checker) {
+	a.HTTP.Check(c)
+	a.checkNext(c)
+	a.wantsData = c.Has("select") || c.Has("next")
 }
 
 func (*api) Traits() kind.SourceTraits { return kind.SourceTraits{} }
@@ -21,38 +34,62 @@ func (a *api) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) 
 	if !a.Body.IsZero() {
 		method = http.MethodPost
 	}
-	request, err := a.Build(call, method)
+	first, err := a.Build(call, method)
 	if err != nil {
 		return kind.Fetched{}, err
 	}
 	// A redirect would turn any other method into a GET without the body.
-	request.Follow = request.Method == http.MethodGet || request.Method == http.MethodHead
-	reply, err := kind.Do(ctx, request)
+	first.Follow = first.Method == http.MethodGet || first.Method == http.MethodHead
+	var fetched kind.Fetched
+	pages, texts := []any{}, []string{}
+	err = a.readPages(first, apiPageLimit, func(request kind.Request) (*kind.Request, int, error) {
+		reply, err := kind.Do(ctx, request)
+		switch {
+		case err != nil:
+			return nil, 0, err
+		case !reply.OK():
+			return nil, 0, call.StatusError(reply)
+		case reply.Status == http.StatusNoContent || request.Method == http.MethodHead:
+			return nil, 0, nil
+		}
+		text, batch, err := a.parse(request, reply, call.Slot.Location())
+		if err != nil {
+			return nil, 0, fmt.Errorf("%s: %w", request.URL.Host, err)
+		}
+		fetched.Data, fetched.Batches = batch.Data, append(fetched.Batches, batch)
+		pages, texts = append(pages, batch.Data), append(texts, text)
+		next, err := a.following(ctx, first, reply, batch.Data)
+		if err != nil {
+			return nil, 0, fmt.Errorf("next: %w", err)
+		}
+		return next, len(reply.Body), nil
+	})
 	if err != nil {
 		return kind.Fetched{}, err
 	}
-	if !reply.OK() {
-		return kind.Fetched{}, call.StatusError(reply)
+	if fetched.Text = strings.Join(texts, "\n"); a.Next != "" {
+		fetched.Data = pages
 	}
-	host, zone := request.URL.Host, call.Slot.Location()
-	if reply.Status == http.StatusNoContent || request.Method == http.MethodHead {
-		return kind.Fetched{}, nil
-	}
-	contentType := reply.Header.Get("Content-Type")
+	return fetched, nil
+}
+
+func (a *api) parse(request kind.Request, reply *kind.Response, zone *time.Location) (string, kind.Batch, error) {
+	batch, contentType := kind.Batch{Label: request.URL.Host}, reply.Header.Get("Content-Type")
 	text, err := decodeDeclared(reply.Body, contentType)
 	if err != nil {
-		return kind.Fetched{}, fmt.Errorf("%s: %w", host, err)
+		return "", batch, err
 	}
 	parse := replyParser(mediaType(contentType), strings.ToLower(request.Header.Get("Accept")))
+	if parse == nil && (a.wantsData && isMarkup(text) || a.Next != "" && a.Next != nextByLink) {
+		parse = parseJSON
+	}
 	if parse == nil {
-		data, items := parseUndeclared(text, zone)
-		return fromOnePlace(host, text, data, items), nil
+		batch.Data, batch.Items = parseUndeclared(text, zone)
+		return text, batch, nil
 	}
-	data, err := parse(text)
-	if err != nil {
-		return kind.Fetched{}, fmt.Errorf("%s: %w", host, err)
-	}
-	return fromOnePlace(host, text, data, kind.Items(data, zone)), nil
+	batch.Data, err = parse(text)
+	batch.Items = kind.Items(batch.Data, zone)
+	return text, batch, err
 }
 
 // replyParser is for the format that the server declared or the job asked for. It is nil if there is none.

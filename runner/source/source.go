@@ -9,10 +9,17 @@ import (
 // Kinds lists every type of source.
 var Kinds = spec.Kinds{
 	"command": func() spec.Kind { return &command{} },
+	"feishu":  func() spec.Kind { return &feishuContent{} },
+	"ical":    func() spec.Kind { return &icalFile{} },
+	"job":     func() spec.Kind { return &jobOutputs{} },
+	"notion":  func() spec.Kind { return &notionContent{} },
+	"sql":     func() spec.Kind { return &sqlQuery{} },
 	"feed":    func() spec.Kind { return &feed{} },
 	"file":    func() spec.Kind { return &file{} },
 	"git":     func() spec.Kind { return &git{} },
 	"http":    func() spec.Kind { return &api{} },
+	"page":    func() spec.Kind { return &page{} },
+	"search":  func() spec.Kind { return &search{} },
 }
 
 // fromOnePlace is the result of a source that reads one place.

@@ -1,0 +1,129 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"runner/runner/kind"
+	"runner/runner/prompt"
+	"runner/spec"
+)
+
+const (
+	// nextByLink is the value of next that stands for the Link header.
+	nextByLink = "link"
+	// inBody begins a cursor that is a path in the JSON body.
+	inBody       = "body."
+	apiPageLimit = 1000
+)
+
+func (a *api) checkNext(c *spec.Checker) {
+	a.checkPaging(c)
+	switch {
+	case a.Cursor != "" && (a.Next == "" || a.Next == nextByLink):
+		c.Errorf("cursor", "cursor needs next to be a jq query that gives its value, such as .next_cursor")
+	case strings.HasPrefix(a.Cursor, inBody) && a.Body.IsZero():
+		c.Errorf("cursor", "this cursor goes into the body, but there is no body")
+	}
+	if a.Next != "" && a.Next != nextByLink {
+		if err := prompt.CheckQuery(a.Next); err != nil {
+			c.Errorf("next", "next is a jq query, or link for the Link header: %v", err)
+		}
+	}
+}
+
+// following gives the request for the page after reply, or nil.
+func (a *api) following(ctx context.Context, first kind.Request, reply *kind.Response, data any) (*kind.Request, error) {
+	var next any
+	var err error
+	switch {
+	case a.Next == nextByLink:
+		next = nextLink(reply.Header.Values("Link"))
+	case a.Next != "" && data != nil:
+		next, err = prompt.Pick(ctx, a.Next, data)
+	}
+	switch next.(type) {
+	case map[string]any, []any:
+		return nil, errors.New("it gives a list or an object; it must give an address, a cursor, or null at the end")
+	}
+	link, _ := next.(string)
+	switch {
+	case err != nil || next == nil || next == "" || next == false:
+		return nil, err
+	case next == true:
+		return nil, errors.New("it gives true; write it like: if .has_more then .next_cursor else null end")
+	case a.Cursor != "":
+		return withCursor(first, a.Cursor, next)
+	case a.Next != nextByLink && !strings.ContainsAny(link, "/?"):
+		return nil, errors.New("it gives no address; if it gives a cursor, set cursor to the parameter that takes it")
+	}
+	target, err := linkTarget(reply.URL, link)
+	if err != nil {
+		return nil, fmt.Errorf("what it gives %w", err)
+	}
+	return new(followLink(first, target)), nil
+}
+
+var linkSyntax = sync.OnceValues(func() (entry, parameter *regexp.Regexp) {
+	return regexp.MustCompile(`<([^>]*)>((?:[^<"]|"(?:[^"\\]|\\.)*")*)`), regexp.MustCompile(`;\s*([\w*-]+)\s*=\s*("(?:[^"\\]|\\.)*"|[^\s;,]*)`)
+})
+
+// nextLink finds rel="next" in Link headers.
+func nextLink(headers []string) string {
+	entries, parameters := linkSyntax()
+	for _, entry := range entries.FindAllStringSubmatch(strings.Join(headers, ","), -1) {
+		for _, parameter := range parameters.FindAllStringSubmatch(strings.ToLower(entry[2]), -1) {
+			if parameter[1] == "rel" && slices.Contains(strings.Fields(strings.Trim(parameter[2], `"`)), "next") {
+				return entry[1]
+			}
+		}
+	}
+	return ""
+}
+
+func withCursor(request kind.Request, name string, cursor any) (*kind.Request, error) {
+	path, isInBody := strings.CutPrefix(name, inBody)
+	if !isInBody {
+		text, isText := cursor.(string)
+		if !isText {
+			number, _ := kind.EncodeJSON(cursor)
+			text = string(number)
+		}
+		request.URL = withParameter(request.URL, name, text)
+		return &request, nil
+	}
+	body, _ := kind.ParseJSON(request.Body)
+	holder, isObject := body.(map[string]any)
+	keys := strings.Split(path, ".")
+	for _, key := range keys[:len(keys)-1] {
+		if isObject && holder[key] == nil {
+			holder[key] = map[string]any{}
+		}
+		holder, isObject = holder[key].(map[string]any)
+	}
+	if !isObject {
+		return nil, fmt.Errorf("the cursor %s needs a body of JSON objects to go into", name)
+	}
+	holder[keys[len(keys)-1]] = cursor
+	var err error
+	request.Body, err = kind.EncodeJSON(body)
+	return &request, err
+}
+
+// withParameter sets one query parameter, and leaves the others as they are spelt.
+func withParameter(address *url.URL, name, value string) *url.URL {
+	changed := *address
+	kept := slices.DeleteFunc(strings.Split(address.RawQuery, "&"), func(parameter string) bool {
+		key, _, _ := strings.Cut(parameter, "=")
+		key, _ = url.QueryUnescape(key)
+		return parameter == "" || key == name
+	})
+	changed.RawQuery = strings.Join(append(kept, url.Values{name: {value}}.Encode()), "&")
+	return &changed
+}

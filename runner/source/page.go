@@ -1,0 +1,168 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// page reads web pages: by CSS selectors, or else as articles.
+type page struct {
+	URL     spec.Template            `yaml:"url" validate:"required"`
+	Headers map[string]spec.Template `yaml:"headers"`
+	Item    string                   `yaml:"item" validate:"min=1"`
+	Fields  map[string]string        `yaml:"fields" validate:"min=1"`
+	Next    string                   `yaml:"next" validate:"min=1"`
+	paging  `yaml:",inline"`
+	visitor `yaml:",inline"`
+}
+
+// pageLimit pages fit into the default timeout at the default delay.
+const pageLimit = 50
+
+func (p *page) request() kind.HTTP { return kind.HTTP{URL: p.URL, Headers: p.Headers} }
+
+func (p *page) Check(c *spec.Checker) {
+	p.request().Check(c)
+	p.checkPaging(c)
+	p.selectors(func(key string, err error) { c.Errorf(key, "%s: %v", key, err) })
+}
+
+func (*page) Traits() kind.SourceTraits { return kind.SourceTraits{} }
+
+// selectors are a page source's keys, compiled. Item and next may be nil.
+type selectors struct {
+	item, next *selector
+	fields     []*selector
+}
+
+func (p *page) selectors(report func(key string, err error)) (all selectors) {
+	compile := func(key, written string, parse func(name, written string) (*selector, error)) *selector {
+		compiled, err := parse(strings.TrimPrefix(key, "fields."), written)
+		if err != nil {
+			report(key, err)
+		}
+		return compiled
+	}
+	if p.Item != "" {
+		all.item = compile("item", p.Item, parseSelector)
+	}
+	if p.Next != "" {
+		all.next = compile("next", p.Next, parseSelector)
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Fields)) {
+		all.fields = append(all.fields, compile("fields."+name, p.Fields[name], parseField))
+	}
+	return all
+}
+
+func (p *page) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) {
+	first, err := p.request().Build(call, http.MethodGet)
+	picks := p.selectors(func(key string, cause error) { err = fmt.Errorf("%s: %w", key, cause) })
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	first.Header.Set("Accept", cmp.Or(first.Header.Get("Accept"), pageHeader().Get("Accept")))
+	var records []any
+	var texts []string
+	err = p.readPages(first, pageLimit, func(request kind.Request) (*kind.Request, int, error) {
+		read, err := p.visit(ctx, call, request)
+		if err != nil {
+			return nil, 0, err
+		}
+		found, text, err := picks.records(read)
+		if err != nil {
+			return nil, 0, fmt.Errorf("%s: %w", read.address.Host, err)
+		}
+		records, texts = append(records, found...), append(texts, text)
+		next, err := picks.following(read, first)
+		return next, read.size, err
+	})
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	return p.fetched(call, first.URL.Host, strings.Join(texts, "\n\n"), records), nil
+}
+
+func (p *page) fetched(call *kind.Call, label, text string, records []any) kind.Fetched {
+	var data any = records
+	if p.Item == "" && p.Next == "" {
+		data = records[0]
+	}
+	return fromOnePlace(label, text, data, kind.Items(data, call.Slot.Location()))
+}
+
+func (s selectors) records(read *webPage) (records []any, text string, err error) {
+	if s.item == nil && s.fields == nil {
+		article, err := read.article()
+		if err != nil {
+			return nil, "", err
+		}
+		return []any{article}, article["text"].(string), nil
+	}
+	nodes := []*html.Node{read.root}
+	if s.item != nil {
+		if nodes = cascadia.QueryAll(read.root, s.item.css); len(nodes) == 0 {
+			return nil, "", read.changed(fmt.Errorf("item: %q matches nothing", s.item.written))
+		}
+	}
+	base := read.base()
+	var texts []string
+	for i, node := range nodes {
+		record := map[string]any{}
+		switch {
+		case s.item == nil:
+			record["title"], record["link"] = read.title(), read.address.String()
+		case s.fields == nil:
+			record = plainRecord(node, base)
+		}
+		var lines []string
+		for _, field := range s.fields {
+			value, err := field.read(node, base)
+			if err != nil && s.item != nil {
+				err = fmt.Errorf("in item %d of %d, %w", i+1, len(nodes), err)
+			}
+			if err != nil {
+				return nil, "", read.changed(err)
+			}
+			if record[field.name] = nil; value != "" {
+				record[field.name], lines = value, append(lines, field.name+": "+value)
+			}
+		}
+		if s.fields == nil {
+			lines = append(lines, record["text"].(string))
+		}
+		records, texts = append(records, record), append(texts, strings.Join(lines, "\n"))
+	}
+	return records, strings.Join(texts, "\n\n"), nil
+}
+
+// following gives the request for the next page. A last page often keeps its button, with a link to nowhere.
+func (s selectors) following(read *webPage, first kind.Request) (*kind.Request, error) {
+	if s.next == nil {
+		return nil, nil
+	}
+	button := cascadia.Query(read.root, s.next.css)
+	if button == nil {
+		return nil, nil
+	}
+	link := linkIn(button)
+	if link == "" || link[0] == '#' || strings.HasPrefix(strings.ToLower(link), "javascript:") {
+		return nil, nil
+	}
+	target, err := linkTarget(read.base(), link)
+	if err != nil {
+		return nil, fmt.Errorf("%s: the link of next %w", read.address.Host, err)
+	}
+	return new(followLink(first, target)), nil
+}

@@ -1,0 +1,172 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/net/html"
+
+	"runner/runner/kind"
+)
+
+// visitor holds the key of the kinds that read pages meant for people. It obeys robots.txt and paces each host.
+type visitor struct {
+	Delay *time.Duration `yaml:"delay"`
+}
+
+func (v visitor) delay() time.Duration {
+	if v.Delay == nil {
+		return time.Second
+	}
+	return *v.Delay
+}
+
+// webPage is a parsed page.
+type webPage struct {
+	root *html.Node
+	// address is the one that answered, without its user and password.
+	address *url.URL
+	size    int
+}
+
+// visit follows redirects itself, since each address on the way has its own robots.txt and pace.
+func (v visitor) visit(ctx context.Context, call *kind.Call, request kind.Request) (*webPage, error) {
+	const mostRedirects = 10
+	for range mostRedirects + 1 {
+		if err := siteOf(request.URL).admit(ctx, call, request, v.delay()); err != nil {
+			return nil, err
+		}
+		reply, err := kind.Do(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		location := reply.Header.Get("Location")
+		if reply.Status/100 != 3 || location == "" {
+			return parsePage(call, reply)
+		}
+		target, err := linkTarget(request.URL, location)
+		if err != nil {
+			return nil, fmt.Errorf("%s: the redirect %w", request.URL.Host, err)
+		}
+		untrusted := request.Untrusted || !sameOrigin(request.URL, target)
+		request = followLink(request, target)
+		request.Untrusted = untrusted
+	}
+	return nil, fmt.Errorf("%s: more than %d redirects", request.URL.Host, mostRedirects)
+}
+
+func parsePage(call *kind.Call, reply *kind.Response) (*webPage, error) {
+	if !reply.OK() {
+		reply.Body = nil // a site's error page says nothing useful
+		return nil, call.StatusError(reply)
+	}
+	address, contentType := *reply.URL, reply.Header.Get("Content-Type")
+	address.User = nil
+	if declared := mediaType(contentType); declared != "" && !strings.HasSuffix(declared, "ml") {
+		return nil, fmt.Errorf("%s: expected a web page, but got %.60q; to read data use type: http", address.Host, declared)
+	}
+	text, err := decodeDeclared(reply.Body, contentType)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", address.Host, err)
+	}
+	root, err := html.Parse(strings.NewReader(text))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", address.Host, err)
+	}
+	return &webPage{root: root, address: &address, size: len(reply.Body)}, nil
+}
+
+func pageHeader() http.Header {
+	return http.Header{"Accept": {"text/html, application/xhtml+xml;q=0.9, */*;q=0.1"}}
+}
+
+// site is what all the jobs of a process know of one host.
+type site struct {
+	// turn guards the rest. Unlike a mutex it serves in order, and a run that times out can leave the queue.
+	turn chan struct{}
+	// robots are by scheme.
+	robots    map[string]knownRobots
+	lastVisit time.Time
+	lastDelay time.Duration
+}
+
+type knownRobots struct {
+	rules robotsRules
+	until time.Time
+}
+
+func newSite() *site { return &site{turn: make(chan struct{}, 1), robots: map[string]knownRobots{}} }
+
+var sites = sync.OnceValue(func() *lru.Cache[string, *site] {
+	cache, _ := lru.New[string, *site](1024) // fails only for a size below 1
+	return cache
+})
+
+func siteOf(address *url.URL) *site {
+	host, fresh := strings.ToLower(address.Host), newSite()
+	if known, found := sites().Get(host); found {
+		return known
+	}
+	if known, found, _ := sites().PeekOrAdd(host, fresh); found {
+		return known
+	}
+	return fresh
+}
+
+// admit returns when the request may be made.
+func (s *site) admit(ctx context.Context, call *kind.Call, request kind.Request, delay time.Duration) error {
+	gaveUp := func() error {
+		return kind.Fail(kind.Transient, fmt.Errorf("%s: while keeping the delay between requests: %w", request.URL.Host, context.Cause(ctx)))
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return gaveUp()
+	}
+	known := s.robots[request.URL.Scheme]
+	if time.Now().After(known.until) {
+		rules, err := fetchRobots(ctx, call, request)
+		if err != nil {
+			return err
+		}
+		known = knownRobots{rules, time.Now().Add(time.Hour)}
+		s.robots[request.URL.Scheme] = known
+	}
+	if !known.rules.allow(request.URL) {
+		return fmt.Errorf("%s: its robots.txt does not allow this page to be read; look for a feed or an API", request.URL.Host)
+	}
+	select {
+	case <-time.After(time.Until(s.lastVisit.Add(max(delay, s.lastDelay)))):
+		s.lastVisit, s.lastDelay = time.Now(), delay
+		return nil
+	case <-ctx.Done():
+		return gaveUp()
+	}
+}
+
+func fetchRobots(ctx context.Context, call *kind.Call, page kind.Request) (robotsRules, error) {
+	address := &url.URL{Scheme: page.URL.Scheme, Host: page.URL.Host, Path: "/robots.txt"}
+	reply, err := kind.Do(ctx, kind.Request{Method: http.MethodGet, URL: address, Follow: true, Untrusted: page.Untrusted})
+	switch {
+	case err != nil:
+	case reply.OK():
+		return parseRobots(reply.Body), nil
+	case reply.Status < http.StatusInternalServerError && reply.Status != http.StatusTooManyRequests:
+		return nil, nil
+	default:
+		reply.Body = nil
+		err = call.StatusError(reply)
+	}
+	if _, isClassed := errors.AsType[*kind.Error](err); !isClassed { // the page itself would be refused alike
+		return nil, err
+	}
+	return nil, fmt.Errorf("no page is read while robots.txt cannot be: %w", err)
+}

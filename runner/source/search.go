@@ -1,0 +1,128 @@
+package source
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// search asks a SearXNG server.
+type search struct {
+	URL        spec.Template            `yaml:"url" validate:"required"`
+	Query      spec.Template            `yaml:"query" validate:"required"`
+	Headers    map[string]spec.Template `yaml:"headers"`
+	Categories []string                 `yaml:"categories"`
+	Language   string                   `yaml:"language"`
+	TimeRange  string                   `yaml:"time_range" validate:"oneof=day month year"`
+	MaxPages   int                      `yaml:"max_pages" validate:"min=1,max=50"`
+}
+
+type searchReply struct {
+	Results []struct {
+		URL, Title, Content, Engine string
+		Score                       float64
+		PublishedDate               *string
+	}
+	// Unresponsive holds an engine's name and its trouble.
+	Unresponsive [][]string `json:"unresponsive_engines"`
+}
+
+func (s *search) server() kind.HTTP { return kind.HTTP{URL: s.URL, Headers: s.Headers} }
+
+func (s *search) Check(c *spec.Checker) { s.server().Check(c) }
+
+func (*search) Traits() kind.SourceTraits { return kind.SourceTraits{} }
+
+func (s *search) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) {
+	query, err := call.Text(s.Query)
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	return s.find(ctx, call, query)
+}
+
+func (s *search) find(ctx context.Context, call *kind.Call, query string) (kind.Fetched, error) {
+	request, err := s.request(call, query)
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	records, known := []any{}, map[string]bool{}
+	for number := 1; number <= max(s.MaxPages, 1); number++ {
+		request.URL = withParameter(request.URL, "pageno", strconv.Itoa(number))
+		reply, err := askSearch(ctx, call, request)
+		if err != nil {
+			return kind.Fetched{}, err
+		}
+		if number == 1 && len(reply.Results) == 0 && len(reply.Unresponsive) > 0 {
+			engines := call.Excerpt(fmt.Append(nil, reply.Unresponsive))
+			return kind.Fetched{}, kind.Fail(kind.Transient, fmt.Errorf("%s found nothing, and these engines failed: %s", request.URL.Host, engines))
+		}
+		before := len(records)
+		for _, result := range reply.Results {
+			if key := kind.NormalLink(result.URL); !known[key] {
+				record := map[string]any{
+					"title": oneLine(result.Title), "link": result.URL, "text": result.Content, "time": nil,
+					"engine": result.Engine, "score": result.Score,
+				}
+				if result.PublishedDate != nil {
+					record["time"] = *result.PublishedDate
+				}
+				records, known[key] = append(records, record), true
+			}
+		}
+		if len(records) == before {
+			break
+		}
+	}
+	items := kind.Items(records, call.Slot.Location())
+	return fromOnePlace(request.URL.Host, listing(items), records, items), nil
+}
+
+func (s *search) request(call *kind.Call, query string) (kind.Request, error) {
+	request, err := s.server().Build(call, http.MethodGet)
+	if err != nil {
+		return request, err
+	}
+	if isBlank(query) {
+		return request, errors.New("query: there is nothing to search for")
+	}
+	address := *request.URL
+	address.Path = strings.TrimSuffix(strings.TrimSuffix(address.Path, "/"), "/search") + "/search"
+	request.URL, request.Follow = &address, true
+	for _, parameter := range [][2]string{
+		{"q", query}, {"format", "json"}, {"categories", strings.Join(s.Categories, ",")}, {"language", s.Language}, {"time_range", s.TimeRange},
+	} {
+		if parameter[1] != "" {
+			request.URL = withParameter(request.URL, parameter[0], parameter[1])
+		}
+	}
+	return request, nil
+}
+
+func askSearch(ctx context.Context, call *kind.Call, request kind.Request) (found searchReply, err error) {
+	reply, err := kind.Do(ctx, request)
+	switch {
+	case err != nil:
+		return found, err
+	case reply.Status == http.StatusForbidden:
+		return found, fmt.Errorf("%s answered 403 Forbidden; add json to search.formats in SearXNG's settings.yml", request.URL.Host)
+	case reply.Status == http.StatusTooManyRequests:
+		return found, fmt.Errorf("%w; SearXNG's limiter allows an address 4 API requests an hour", call.StatusError(reply))
+	case !reply.OK():
+		return found, call.StatusError(reply)
+	}
+	if _, err := parseJSON(string(reply.Body)); err != nil {
+		return found, fmt.Errorf("%s: %w", request.URL.Host, err)
+	}
+	if err := json.Unmarshal(reply.Body, &found); err != nil || found.Results == nil {
+		return found, fmt.Errorf("%s: the reply is not SearXNG's list of results: %s", request.URL.Host, call.Excerpt(reply.Body))
+	}
+	return found, nil
+}
