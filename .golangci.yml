@@ -93,12 +93,13 @@ linters:
 
         engine:
           list-mode: lax
-          files: ["${config-path}/runner/*.go", "${config-path}/runner/{pipeline,outbox,alert}/**", "!$test"]
+          files: ["${config-path}/runner/*.go", "${config-path}/runner/{pipeline,ask,outbox,alert}/**", "!$test"]
           deny:
             - {pkg: runner/runner/source, desc: &wired "the engine sees kinds only as the interfaces of package kind; cli wires them"}
             - {pkg: runner/runner/model, desc: *wired}
             - {pkg: runner/runner/sink, desc: *wired}
             - {pkg: runner/runner/trigger, desc: *wired}
+            - {pkg: runner/runner/tool, desc: *wired}
 
         test-support:
           list-mode: lax

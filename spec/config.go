@@ -24,6 +24,7 @@ type Config struct {
 	Defaults mapping            `yaml:"defaults"`
 	Models   map[string]mapping `yaml:"models"`
 	Sinks    map[string]mapping `yaml:"sinks"`
+	Tools    map[string]mapping `yaml:"tools"`
 	// People are those whom sinks can mention.
 	People map[string]Person `yaml:"people"`
 	// Calendars are kept as YAML, because their files belong to the jobs that use them.
@@ -104,6 +105,7 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 func (c *Config) check(d *decoder) {
 	c.models = checkNamed[Model](d, c.Models, place{key: "model", stage: StageModel})
 	c.sinks = checkNamed[Sink](d, c.Sinks, place{key: "sink", stage: StageSink})
+	c.checkTools(d)
 	if id, set := c.Defaults.keys.find("id"); set {
 		d.errorf(id.at, "value", "id cannot be a default, since no two jobs may share one; set it in the job")
 	}

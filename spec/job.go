@@ -39,10 +39,17 @@ type Job struct {
 	Prompt   Document  `yaml:"prompt" stage:"prompt"`
 	System   Document  `yaml:"system" stage:"prompt"`
 	Models   []*Model  `yaml:"model" stage:"model" validate:"min=1"`
+	Check    Check     `yaml:"check"`
+	Budget   Budget    `yaml:"budget"`
 	Fallback Fallback  `yaml:"fallback" stage:"prompt"`
 	Message  Document  `yaml:"message" stage:"sink"`
 	Sinks    []*Sink   `yaml:"sink" stage:"sink" validate:"required,min=1"`
 	OncePer  Period    `yaml:"once_per" validate:"oneof=hour day week month run"`
+	// Tools and Skills make the job an agent, which gets at most MaxSteps turns and keeps its files in Workdir.
+	Tools    Tools    `yaml:"tools" stage:"model"`
+	Skills   []*Skill `yaml:"skills"`
+	MaxSteps int      `yaml:"max_steps" validate:"min=1,max=1000"`
+	Workdir  Template `yaml:"workdir" stage:"model"`
 	// Approval holds the message for all sinks.
 	Approval *Approval `yaml:"approval" stage:"sink"`
 	// Alerts are told when the job goes wrong, and when it recovers.
@@ -63,6 +70,8 @@ type Job struct {
 	At Pos
 	// Files are all that the job was made from, its own file first.
 	Files []*File
+	// Reserved are the runner's own folders, which no tool may enter.
+	Reserved []Text
 	// People are the config's.
 	People map[string]Person
 	// Timetable gives the job's slots.
@@ -147,6 +156,9 @@ type Model struct {
 	Entry `yaml:",inline"`
 	// Concurrency is how many calls the model gets at once.
 	Concurrency int `yaml:"concurrency" validate:"min=1,max=1000"`
+	// Context is the tokens that the model holds, input and reply together, if that is known.
+	Context int   `yaml:"context" validate:"min=512,max=100000000"`
+	Price   Price `yaml:"price"`
 }
 
 // Entry is what sources, models and sinks share.
@@ -185,7 +197,7 @@ type Kinds map[string]func() Kind
 
 // Catalog is what the loader is told about the layers above it.
 type Catalog struct {
-	Sources, Models, Sinks, Triggers Kinds
+	Sources, Models, Sinks, Triggers, Tools Kinds
 	// Compile finds the mistakes in a job's templates, expressions and queries.
 	Compile func(*Job) Diagnostics
 }

@@ -78,6 +78,7 @@ func (l *Loader) Job(config *Config, file string) (*Job, Diagnostics) {
 		job.ID, job.At = cmp.Or(job.ID, name), id.value.pos()
 	}
 	job.resolveModels(d, keys)
+	job.resolveAgent(d, keys)
 	job.checkNames(d)
 	job.checkCompanions(d, keys.over(config.Defaults.keys))
 	job.resolveTiming(d)
@@ -97,7 +98,7 @@ func (j *Job) resolveModels(d *decoder, own fields) {
 	case !asks:
 		j.Models = nil
 		misspelt := slices.ContainsFunc(d.problems, func(p Diagnostic) bool { return strings.Contains(p.Message, `mean "prompt"`) })
-		for _, name := range []string{"model", "system", "fallback"} {
+		for _, name := range []string{"model", "system", "check", "budget", "fallback"} {
 			if f, set := own.find(name); set && !misspelt {
 				d.errorf(f.at, "required", "%s has no effect without a prompt; add prompt, or remove %[1]s", name)
 			}

@@ -30,6 +30,8 @@ type Call struct {
 	Outputs func(job string, after, until time.Time) ([]JobOutput, error)
 	// Spawned, if set, is told of each process group before it runs, so that it can be stopped after a crash.
 	Spawned func(Group) error
+	// State is the folder of the runner's state, from which tools are kept.
+	State string
 	// Guard is that of the attempt. Without one, no value may name a host.
 	Guard *Guard
 }

@@ -185,21 +185,15 @@ func isPrivate(entry string) bool {
 
 // findProgram searches the command's own PATH, where exec.LookPath would search the runner's.
 func findProgram(name, searchPath, root string) (string, error) {
-	rooted := func(path string) string {
-		if filepath.IsAbs(path) {
-			return path
-		}
-		return filepath.Join(root, path)
-	}
 	if strings.Contains(name, "/") {
-		path, err := exec.LookPath(rooted(name))
+		path, err := exec.LookPath(rootedAt(root, name))
 		if errors.Is(err, fs.ErrPermission) {
 			return "", errors.New("permission denied; make it executable with chmod +x")
 		}
 		return path, errors.Unwrap(err)
 	}
 	for _, dir := range filepath.SplitList(searchPath) {
-		if path, err := exec.LookPath(rooted(filepath.Join(dir, name))); err == nil {
+		if path, err := exec.LookPath(rootedAt(root, filepath.Join(dir, name))); err == nil {
 			return path, nil
 		}
 	}

@@ -28,6 +28,8 @@ type Store struct {
 	db     *sql.DB
 	path   string
 	writer *writer
+	// scratch says that the store is in memory.
+	scratch bool
 }
 
 // Options say how state is opened.
@@ -40,6 +42,14 @@ type Options struct {
 
 // Path is the database of the state in a folder.
 func Path(dir string) string { return filepath.Join(dir, "state.db") }
+
+// Dir is the folder that holds the state.
+func (s *Store) Dir() string {
+	if s.scratch {
+		return ""
+	}
+	return filepath.Dir(s.path)
+}
 
 // Open opens the state in a folder, and brings its format up to date.
 func Open(dir string, o Options) (*Store, error) {

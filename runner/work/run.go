@@ -68,6 +68,8 @@ type Run struct {
 	OnLoad func(load []string) state.Change
 	// Dry runs send nothing and leave the ledger alone. Unrecorded ones do not store their record either.
 	Dry, Unrecorded bool
+	// ByHand says that a person has asked for this work, so a model that seems down is tried all the same.
+	ByHand bool
 	// Behind names the sinks that still owe an earlier message, with that message's run.
 	Behind  map[string]*state.Run
 	Printed bytes.Buffer
@@ -85,6 +87,9 @@ func (h *Host) Start(job *spec.Job, env spec.Env, record *state.Run) *Run {
 	_, record.Offset = record.Slot.Zone()
 	r := &Run{Host: h, Job: job, Record: record}
 	r.Call = kind.Call{Job: job.Name, Slot: record.Slot, Root: h.Root, Env: env, Redactor: env.Redactor(job), Stdout: h.Stdout, Spawned: r.noteProcess}
+	if h.Store != nil {
+		r.Call.State = h.Store.Dir()
+	}
 	if h.Stdout == nil {
 		r.Call.Stdout = &Serial{Writer: &r.Printed}
 	}

@@ -1,0 +1,177 @@
+package kind
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"runner/spec"
+)
+
+type toolbox struct {
+	call         *Call
+	allowed      []spec.Host
+	tools        []offered
+	instructions []string
+	closers      []func()
+}
+
+// offered is a tool under the name that the model knows.
+type offered struct {
+	Tool
+	timeout time.Duration
+}
+
+// OpenToolbox starts the job's tools, and gives nil if it lists no tools or skills. The tools stop when ctx ends,
+// so it must last for the whole conversation. A dry run gets none that write.
+func OpenToolbox(ctx context.Context, call *Call, job *spec.Job, dry bool) (Toolbox, error) {
+	if len(job.Tools)+len(job.Skills) == 0 {
+		return nil, nil
+	}
+	workdir, err := workdirOf(call, job)
+	if err != nil {
+		return nil, err
+	}
+	box := &toolbox{call: call, allowed: job.AllowHosts}
+	for _, entry := range job.Tools {
+		if err := box.open(box.guarded(ctx), entry, workdir); err != nil {
+			box.Close()
+			return nil, fmt.Errorf("tool %s: %w", entry.Use, err)
+		}
+	}
+	if err := box.addSkills(job.Skills, workdir); err != nil {
+		box.Close()
+		return nil, err
+	}
+	writes := func(t offered) bool { return t.Writes }
+	if dry && slices.ContainsFunc(box.tools, writes) {
+		box.tools = slices.DeleteFunc(box.tools, writes)
+		box.instructions = append(box.instructions, "This is a dry run, so the tools that change things are withheld. Say in your answer what you would have written or changed.")
+	}
+	return box, nil
+}
+
+func (b *toolbox) guarded(ctx context.Context) context.Context {
+	if b.call.Guard != nil { // it knows which hosts of the tools' addresses came from values
+		return context.WithValue(ctx, guardKey{}, b.call.Guard)
+	}
+	return WithGuard(ctx, b.allowed)
+}
+
+func (b *toolbox) open(ctx context.Context, entry *spec.Tool, workdir Folder) error {
+	timeout := cmp.Or(entry.Timeout, StepTimeout)
+	set, err := entry.Kind.(ToolServer).Open(ctx, b.call, ToolSetting{Workdir: workdir, Timeout: timeout})
+	if err != nil {
+		return err
+	}
+	if set.Close != nil {
+		b.closers = append(b.closers, set.Close)
+	}
+	var names []string
+	for _, tool := range set.Tools {
+		if names = append(names, tool.Name); entry.Only != nil && !slices.Contains(entry.Only, tool.Name) {
+			continue
+		}
+		if tool.Name != entry.Use {
+			tool.Name = entry.Use + "_" + tool.Name
+		}
+		b.add(tool, timeout)
+	}
+	if len(names) == 0 {
+		return errors.New("the server has no tools")
+	}
+	for _, name := range entry.Only {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("the server has no tool %q; %s", name, spec.Suggest(name, names))
+		}
+	}
+	return nil
+}
+
+// add gives the tool a name that every provider takes: at most 64 of A-Z, a-z, 0-9, _ and -, with no digit or - first.
+func (b *toolbox) add(tool Tool, timeout time.Duration) {
+	const longest = 64
+	safe := strings.Map(func(r rune) rune {
+		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '-' {
+			return r
+		}
+		return '_'
+	}, tool.Name)
+	if strings.IndexAny(safe, "0123456789-") == 0 {
+		safe = "_" + safe
+	}
+	tool.Name = safe[:min(len(safe), longest)]
+	for n := 2; b.find(tool.Name) != nil; n++ {
+		suffix := "_" + strconv.Itoa(n)
+		tool.Name = safe[:min(len(safe), longest-len(suffix))] + suffix
+	}
+	b.tools = append(b.tools, offered{tool, timeout})
+}
+
+func (b *toolbox) find(name string) *offered {
+	if i := slices.IndexFunc(b.tools, func(t offered) bool { return t.Name == name }); i >= 0 {
+		return &b.tools[i]
+	}
+	return nil
+}
+
+func (b *toolbox) Specs() (specs []ToolSpec) {
+	for _, tool := range b.tools {
+		specs = append(specs, tool.ToolSpec)
+	}
+	return specs
+}
+
+func (b *toolbox) Instructions() string { return strings.Join(b.instructions, "\n\n") }
+
+func (b *toolbox) Writes(name string) bool {
+	tool := b.find(name)
+	return tool != nil && tool.Writes
+}
+
+func (b *toolbox) Run(ctx context.Context, asked ToolCall) ToolResult {
+	text, err := b.run(ctx, asked)
+	if err != nil {
+		text = b.call.Redactor.Mask(err.Error())
+	}
+	text = cmp.Or(b.call.Redactor.Scrub(text), "[The result is empty.]") // some providers refuse an empty one
+	const longest = ToolPage + 2000                                      // a page, with its heading and its note
+	if all := []rune(text); len(all) > longest {
+		text = fmt.Sprintf("%s\n[Only the first %d of %d characters are shown. Ask for less at a time.]", string(all[:ToolPage]), ToolPage, len(all))
+	}
+	return ToolResult{ID: asked.ID, Text: text, Failed: err != nil}
+}
+
+func (b *toolbox) run(ctx context.Context, asked ToolCall) (string, error) {
+	tool := b.find(asked.Name)
+	if tool == nil {
+		return "", fmt.Errorf("there is no tool %.80q; use only the tools that were offered", asked.Name)
+	}
+	arguments := json.RawMessage(cmp.Or(strings.TrimSpace(asked.Arguments), "{}"))
+	if arguments[0] != '{' || !json.Valid(arguments) {
+		return "", errors.New("the arguments must be one valid JSON object")
+	}
+	if ctx.Err() != nil {
+		return "", context.Cause(ctx)
+	}
+	ctx, cancel := context.WithTimeoutCause(b.guarded(ctx), tool.timeout, fmt.Errorf("the tool passed its timeout of %s", tool.timeout))
+	defer cancel()
+	text, err := tool.Run(ctx, arguments)
+	if err != nil && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return text, err
+}
+
+func (b *toolbox) Close() {
+	for _, closer := range b.closers {
+		closer()
+	}
+	b.closers = nil
+}

@@ -1,0 +1,33 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"runner/runner/kind"
+)
+
+// Article reads the page at an address that the job did not write, as the page source does. A nil delay is the default.
+func Article(ctx context.Context, call *kind.Call, link string, delay *time.Duration) (map[string]any, error) {
+	address, err := linkTarget(&url.URL{}, link)
+	if err != nil {
+		return nil, fmt.Errorf("the link %w", err)
+	}
+	read, err := visitor{delay}.visit(ctx, call, kind.Request{Method: http.MethodGet, URL: address, Header: pageHeader(), Untrusted: true})
+	if err != nil {
+		return nil, err
+	}
+	return read.article()
+}
+
+// Search gives SearXNG's first page of results for a query, as the search source does.
+func Search(ctx context.Context, call *kind.Call, server kind.HTTP, query, timeRange string) ([]kind.Item, error) {
+	found, err := (&search{URL: server.URL, Headers: server.Headers, TimeRange: timeRange}).find(ctx, call, query)
+	if err != nil {
+		return nil, err
+	}
+	return found.Batches[0].Items, nil
+}

@@ -1,0 +1,57 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// files lists, reads and writes in the job's workdir.
+type files struct{}
+
+type listArguments struct {
+	Path string `json:"path,omitempty" jsonschema:"a sub-folder; leave it out for the working folder itself"`
+	kind.Paging
+}
+
+type readArguments struct {
+	Path string `json:"path" jsonschema:"the file's path, relative to the working folder"`
+	kind.Paging
+}
+
+type writeArguments struct {
+	Path string `json:"path" jsonschema:"the file's path, relative to the working folder"`
+	Text string `json:"text" jsonschema:"the file's whole new text"`
+}
+
+func (*files) Check(*spec.Checker) {}
+
+func (*files) Traits() spec.ToolTraits {
+	return spec.ToolTraits{Names: []string{"list", "read", "write"}, BuiltIn: true, NeedsWorkdir: true}
+}
+
+func (*files) Open(_ context.Context, call *kind.Call, setting kind.ToolSetting) (kind.ToolSet, error) {
+	folder := setting.Workdir
+	list := kind.NewTool("list", "List the files and folders in the working folder.", func(_ context.Context, a listArguments) (string, error) {
+		text, err := folder.List(cmp.Or(a.Path, "."))
+		if err != nil {
+			return "", err
+		}
+		return a.Part(call, text)
+	})
+	read := kind.NewTool("read", "Read a text file in the working folder.", func(_ context.Context, a readArguments) (string, error) {
+		text, err := folder.Read(a.Path)
+		if err != nil {
+			return "", err
+		}
+		return a.Part(call, text)
+	})
+	write := kind.NewTool("write", "Create or replace a text file in the working folder. Missing folders are made.", func(_ context.Context, a writeArguments) (string, error) {
+		return fmt.Sprintf("Wrote %d bytes to %s.", len(a.Text), a.Path), folder.Write(a.Path, a.Text)
+	})
+	write.Writes = true
+	return kind.ToolSet{Tools: []kind.Tool{list, read, write}}, folder.Check()
+}

@@ -1,0 +1,193 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// mcpServer is a Model Context Protocol server: a program on stdio, or an address for streamable HTTP.
+type mcpServer struct {
+	Run     []spec.Template          `yaml:"run" validate:"min=1"`
+	Env     map[string]spec.Template `yaml:"env"`
+	Workdir spec.Template            `yaml:"workdir"`
+	URL     spec.Template            `yaml:"url"`
+	Headers map[string]spec.Template `yaml:"headers"`
+}
+
+func (m *mcpServer) command() kind.Command {
+	return kind.Command{Run: m.Run, Env: m.Env, Workdir: m.Workdir}
+}
+
+func (m *mcpServer) address() kind.HTTP { return kind.HTTP{URL: m.URL, Headers: m.Headers} }
+
+func (m *mcpServer) Check(c *spec.Checker) {
+	m.command().Check(c)
+	m.address().Check(c)
+	if c.Has("run") == c.Has("url") {
+		c.Errorf("type", "an mcp tool has either run, for a program, or url, for a server")
+	}
+	for _, pair := range [][2]string{{"env", "run"}, {"workdir", "run"}, {"headers", "url"}} {
+		if c.Has(pair[0]) && !c.Has(pair[1]) {
+			c.Errorf(pair[0], "%s goes with %s; remove it", pair[0], pair[1])
+		}
+	}
+}
+
+func (*mcpServer) Traits() spec.ToolTraits { return spec.ToolTraits{} }
+
+// connect also gives what ends the transport, and tells a program's last words.
+func (m *mcpServer) connect(ctx context.Context, call *kind.Call, setting kind.ToolSetting) (mcp.Transport, func() string, error) {
+	if len(m.Run) == 0 {
+		request, err := m.address().Build(call, "")
+		if err != nil {
+			return nil, nil, err
+		}
+		transport := &mcp.StreamableClientTransport{Endpoint: request.URL.String(), HTTPClient: kind.Client(ctx, request), DisableStandaloneSSE: true}
+		return transport, func() string { return "" }, nil
+	}
+	server, err := m.command().Serve(ctx, call, setting.Workdir.Path)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &mcp.IOTransport{Reader: server.Stdout, Writer: timedPipe{server.Stdin, setting.Timeout}, MaxLineLength: kind.MaxReply}, server.Stop, nil
+}
+
+// timedPipe keeps a program that has stopped reading from holding a call past its timeout.
+type timedPipe struct {
+	*os.File
+	timeout time.Duration
+}
+
+func (p timedPipe) Write(data []byte) (int, error) {
+	if err := p.SetWriteDeadline(time.Now().Add(p.timeout)); err != nil {
+		return 0, err
+	}
+	return p.File.Write(data)
+}
+
+func (m *mcpServer) Open(ctx context.Context, call *kind.Call, setting kind.ToolSetting) (kind.ToolSet, error) {
+	transport, stop, err := m.connect(ctx, call, setting)
+	if err != nil {
+		return kind.ToolSet{}, err
+	}
+	starting, cancel := context.WithTimeoutCause(ctx, setting.Timeout, fmt.Errorf("no answer within the timeout of %s", setting.Timeout))
+	defer cancel()
+	// Without capabilities, a server can ask nothing of the runner.
+	client := mcp.NewClient(&mcp.Implementation{Name: "runner", Version: "1"}, &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}})
+	link := &mcpLink{stop: stop}
+	var tools []kind.Tool
+	if link.session, err = client.Connect(starting, transport, nil); err == nil {
+		tools, err = link.tools(starting)
+	}
+	if err != nil {
+		err = cmp.Or(context.Cause(starting), withoutAddress(err))
+		link.close()
+		return kind.ToolSet{}, kind.Fail(kind.Transient, fmt.Errorf("the server gave no list of tools: %w%s", err, stop()))
+	}
+	return kind.ToolSet{Tools: tools, Close: link.close}, nil
+}
+
+// mcpLink is a conversation with one server.
+type mcpLink struct {
+	session *mcp.ClientSession
+	stop    func() string
+}
+
+func (l *mcpLink) close() {
+	l.stop()
+	if l.session != nil {
+		_ = l.session.Close() // every result is in by now
+	}
+}
+
+func (l *mcpLink) tools(ctx context.Context) (tools []kind.Tool, err error) {
+	const mostTools = 1000
+	for listed, err := range l.session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, err
+		}
+		if len(tools) == mostTools {
+			return nil, fmt.Errorf("it has more than the limit of %d", mostTools)
+		}
+		// Providers demand an object with properties, even for a tool without arguments.
+		schema, isObject := listed.InputSchema.(map[string]any)
+		if !isObject {
+			schema = map[string]any{}
+		}
+		if schema["type"] = "object"; schema["properties"] == nil {
+			schema["properties"] = map[string]any{}
+		}
+		input, err := json.Marshal(schema)
+		if err != nil {
+			return nil, err
+		}
+		tools = append(tools, kind.Tool{
+			ToolSpec: kind.ToolSpec{Name: listed.Name, Description: listed.Description, Input: input},
+			Writes:   listed.Annotations == nil || !listed.Annotations.ReadOnlyHint,
+			Run: func(ctx context.Context, arguments json.RawMessage) (string, error) {
+				return l.call(ctx, listed.Name, arguments)
+			},
+		})
+	}
+	return tools, nil
+}
+
+func (l *mcpLink) call(ctx context.Context, name string, arguments json.RawMessage) (string, error) {
+	result, err := l.session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
+	switch {
+	case errors.Is(err, mcp.ErrConnectionClosed) || errors.Is(err, io.EOF) || errors.Is(err, syscall.EPIPE):
+		return "", fmt.Errorf("the server has gone%s", l.stop())
+	case err != nil:
+		return "", withoutAddress(err)
+	case result.IsError:
+		return "", errors.New(cmp.Or(resultText(result), "the tool failed and gave no reason"))
+	}
+	return resultText(result), nil
+}
+
+// withoutAddress leaves out the path and query, which may be the credential.
+func withoutAddress(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+func resultText(result *mcp.CallToolResult) string {
+	const notText = "[Content that is not text was left out.]"
+	var parts []string
+	for _, content := range result.Content {
+		text := notText
+		switch content := content.(type) {
+		case *mcp.TextContent:
+			text = content.Text
+		case *mcp.ResourceLink:
+			text = content.Name + ": " + content.URI
+		case *mcp.EmbeddedResource:
+			if content.Resource != nil && content.Resource.Blob == nil {
+				text = content.Resource.Text
+			}
+		}
+		parts = append(parts, text)
+	}
+	if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) == 0 && result.StructuredContent != nil {
+		structured, _ := kind.EncodeJSON(result.StructuredContent) // it was decoded from JSON
+		return string(structured)
+	}
+	return strings.Join(parts, "\n")
+}
