@@ -1,0 +1,87 @@
+package source
+
+import (
+	"context"
+
+	"runner/runner/kind"
+	"runner/runner/service/feishu"
+	"runner/spec"
+)
+
+// feishuContent reads a table, a document or a calendar.
+type feishuContent struct {
+	feishu.App `yaml:",inline"`
+	Base       spec.Template `yaml:"base"`
+	Table      spec.Template `yaml:"table"`
+	View       spec.Template `yaml:"view"`
+	Query      struct {
+		Filter spec.Tree[spec.Template] `yaml:"filter"`
+		Sort   spec.Tree[spec.Template] `yaml:"sort"`
+	} `yaml:"query"`
+	Document  spec.Template `yaml:"document"`
+	Calendar  spec.Template `yaml:"calendar"`
+	eventDays `yaml:",inline"`
+}
+
+func (f *feishuContent) Check(c *spec.Checker) {
+	f.App.Check(c)
+	checkChoice(c, []string{"base", "table", "view", "query"}, []string{"document"}, []string{"calendar", "days"})
+	if c.Has("base") && !c.Has("table") {
+		c.Errorf("base", "base needs table, the id that follows table= in the link")
+	}
+	if c.Has("view") && c.Has("query") {
+		c.Errorf("view", "Feishu ignores a view when there is a query; keep one")
+	}
+}
+
+func (*feishuContent) Traits() kind.SourceTraits { return kind.SourceTraits{} }
+
+func (f *feishuContent) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) {
+	client, err := f.Client(call)
+	switch {
+	case err != nil:
+		return kind.Fetched{}, err
+	case !f.Document.IsZero():
+		return f.document(ctx, call, client)
+	case !f.Calendar.IsZero():
+		return f.events(ctx, call, client)
+	}
+	return f.rows(ctx, call, client)
+}
+
+func (f *feishuContent) document(ctx context.Context, call *kind.Call, client *feishu.Client) (kind.Fetched, error) {
+	id, err := client.Locate(ctx, f.Document)
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	text, err := client.Text(ctx, id)
+	return fromOnePlace("feishu", text, text, kind.Items(text, call.Slot.Location())), err
+}
+
+func (f *feishuContent) events(ctx context.Context, call *kind.Call, client *feishu.Client) (kind.Fetched, error) {
+	id, err := call.Header(f.Calendar)
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	events, err := client.Events(ctx, id, f.span(call.Slot))
+	return fromEvents("feishu", events, call.Slot.Location()), err
+}
+
+func (f *feishuContent) rows(ctx context.Context, call *kind.Call, client *feishu.Client) (kind.Fetched, error) {
+	search, err := renderTrees(call, map[string]spec.Tree[spec.Template]{"filter": f.Query.Filter, "sort": f.Query.Sort})
+	if err == nil && !f.View.IsZero() {
+		search["view_id"], err = call.Header(f.View)
+	}
+	var table feishu.Table
+	if err == nil {
+		table.Base, err = client.Locate(ctx, f.Base)
+	}
+	if err == nil {
+		table.ID, err = client.Locate(ctx, f.Table)
+	}
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	columns, rows, err := client.Rows(ctx, table, search)
+	return fromTable("feishu", columns, rows, call), err
+}

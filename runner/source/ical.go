@@ -1,0 +1,114 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"runner/runner/kind"
+	"runner/runner/prompt"
+	"runner/runner/service/ical"
+	"runner/spec"
+)
+
+// icalFile reads the events of an iCalendar file, from the web or from disk.
+type icalFile struct {
+	URL       spec.Template `yaml:"url" validate:"required"`
+	eventDays `yaml:",inline"`
+}
+
+func (f *icalFile) Check(c *spec.Checker) {
+	if t := f.URL; strings.Contains(t.Source, ":/") {
+		t.Source = withoutWebcal(t.Source)
+		kind.CheckURL(c, "url", t)
+	}
+}
+
+func (*icalFile) Traits() kind.SourceTraits { return kind.SourceTraits{} }
+
+func withoutWebcal(address string) string {
+	if scheme, rest, _ := strings.Cut(address, "://"); strings.EqualFold(scheme, "webcal") || strings.EqualFold(scheme, "webcals") {
+		return "https://" + rest
+	}
+	return address
+}
+
+func (f *icalFile) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) {
+	label, text, err := f.read(ctx, call)
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	return f.list(ctx, call, label, text)
+}
+
+func (f *icalFile) list(ctx context.Context, call *kind.Call, label, text string) (kind.Fetched, error) {
+	listing, err := ical.List(ctx, text, f.span(call.Slot))
+	if err != nil {
+		return kind.Fetched{}, fmt.Errorf("%s: %w", label, err)
+	}
+	fetched := fromEvents(label, listing.Events, call.Slot.Location())
+	if count := len(listing.Unreadable); count > 0 {
+		fetched.Batches = append(fetched.Batches, kind.Batch{Origin: "unreadable", Label: "unreadable events",
+			Err: fmt.Errorf("%d of the events cannot be read, such as %w", count, listing.Unreadable[0])})
+	}
+	return fetched, nil
+}
+
+// read names the place by its host or as the job spells it, since a calendar's address is its credential.
+func (f *icalFile) read(ctx context.Context, call *kind.Call) (label, text string, err error) {
+	place, err := call.Text(f.URL)
+	if err != nil {
+		return "", "", err
+	}
+	var document []byte
+	var contentType string
+	if strings.Contains(place, "://") {
+		reply, err := f.download(ctx, call)
+		if err != nil {
+			return "", "", err
+		}
+		label, document, contentType = reply.URL.Host, reply.Body, reply.Header.Get("Content-Type")
+	} else {
+		file, err := call.Path(f.URL)
+		if err != nil {
+			return "", "", err
+		}
+		label, _, _ = strings.Cut(path.Base(f.URL.Source), "?")
+		if document, err = readFile(file); err != nil {
+			return "", "", fmt.Errorf("%s: %w (a url without https:// is a local file)", label, err)
+		}
+	}
+	if text, err = decodeDeclared(ical.Unfold(document), contentType); err != nil {
+		return "", "", fmt.Errorf("%s: %w", label, err)
+	}
+	return label, text, nil
+}
+
+func (f *icalFile) download(ctx context.Context, call *kind.Call) (*kind.Response, error) {
+	overHTTPS := *call
+	overHTTPS.Render = func(t spec.Template) (prompt.Pieces, error) {
+		pieces, err := call.Render(t)
+		first := slices.IndexFunc(pieces, func(p prompt.Piece) bool { return p.Variable != nil || p.Text != "" })
+		if err != nil || first < 0 {
+			return pieces, err
+		}
+		text, err := pieces[first : first+1].Text(call.Env)
+		if text = strings.TrimSpace(text); withoutWebcal(text) != text {
+			pieces = append(prompt.Pieces{{Text: withoutWebcal(text), IsValue: pieces[first].IsValue}}, pieces[first+1:]...)
+		}
+		return pieces, err
+	}
+	address, err := overHTTPS.URL(f.URL)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := kind.Do(ctx, kind.Request{Method: http.MethodGet, URL: address, Header: http.Header{"Accept": {"text/calendar, */*;q=0.8"}}, Follow: true})
+	if err == nil && !reply.OK() {
+		reply.Body = nil // an error page often repeats the address
+		err = call.StatusError(reply)
+	}
+	return reply, err
+}

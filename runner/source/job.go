@@ -1,0 +1,48 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"runner/runner/kind"
+	"runner/spec"
+)
+
+// jobOutputs reads what another job has said.
+type jobOutputs struct {
+	Job   string        `yaml:"job" validate:"required"`
+	Since time.Duration `yaml:"since"`
+}
+
+func (j *jobOutputs) Check(c *spec.Checker) {
+	c.Refer("job")
+	if c.Has("since") && j.Since <= 0 {
+		c.Errorf("since", "since is how far to look back from the slot, such as 7d")
+	}
+}
+
+func (*jobOutputs) Traits() kind.SourceTraits { return kind.SourceTraits{} }
+
+func (j *jobOutputs) Fetch(_ context.Context, call *kind.Call) (kind.Fetched, error) {
+	after, zone := call.Since, call.Slot.Location()
+	if j.Since > 0 {
+		after = call.Slot.Add(-j.Since)
+	}
+	outputs, err := call.Outputs(j.Job, after, call.Slot)
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	list, texts, size := make([]any, len(outputs)), make([]string, len(outputs)), 0
+	for i, output := range outputs {
+		if size += len(output.Text); size > kind.MaxReply {
+			return kind.Fetched{}, fmt.Errorf("the outputs of %s are %w; shorten since", j.Job, kind.ErrTooLarge)
+		}
+		slot := output.Slot.In(zone)
+		title := oneLine(j.Job + " " + output.Key + " " + slot.Format("2006-01-02 15:04"))
+		list[i] = map[string]any{"id": output.Run, "title": title, "text": output.Text, "time": slot.Format(time.RFC3339), "key": output.Key}
+		texts[i] = title + "\n" + strings.TrimSpace(output.Text)
+	}
+	return fromOnePlace(j.Job, strings.Join(texts, "\n\n"), list, kind.Items(list, zone)), nil
+}
