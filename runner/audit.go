@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -26,9 +27,12 @@ const (
 	Lost      Verdict = "lost"
 )
 
-// Finding is one owed slot against what was delivered. Its JSON is a public interface.
+// Finding is one owed slot or event, of one for_each entry, against what was delivered. Its JSON is a public interface.
 type Finding struct {
-	Job     string    `json:"job"`
+	Job string `json:"job"`
+	// Key is the for_each key, and Event says that Slot is when an event arrived.
+	Key     string    `json:"key,omitempty"`
+	Event   bool      `json:"event,omitempty"`
 	Slot    time.Time `json:"slot"`
 	Verdict Verdict   `json:"verdict"`
 	Gap     bool      `json:"gap"`
@@ -80,7 +84,7 @@ func (e *Engine) Audit(names []string, days Days) (findings []Finding, err error
 		return nil, err
 	}
 	for i := range rows {
-		a := &auditor{Engine: e, row: &rows[i], now: e.Now(), jobs: map[string]*spec.Job{}, slots: map[int64]debt{}}
+		a := &auditor{Engine: e, row: &rows[i], now: e.Now(), jobs: map[string]*spec.Job{}, slots: map[debtKey]debt{}, caughtUp: map[string]*state.Run{}}
 		own, err := a.audit(days)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", rows[i].Name, err)
@@ -117,15 +121,26 @@ type debt struct {
 	record *state.Run
 }
 
+// debtKey tells debts apart. Only an event has a cause.
+type debtKey struct {
+	at           int64
+	cause, entry string
+}
+
+func (k debtKey) compare(other debtKey) int {
+	return cmp.Or(cmp.Compare(k.at, other.at), cmp.Compare(k.cause, other.cause), cmp.Compare(k.entry, other.entry))
+}
+
 // auditor audits one job.
 type auditor struct {
 	*Engine
 	row              *state.Job
 	now, first, last time.Time
 	jobs             map[string]*spec.Job
-	slots            map[int64]debt
-	caughtUp         *state.Run
-	spent            bool
+	slots            map[debtKey]debt
+	// caughtUp holds the entries that the job has now.
+	caughtUp map[string]*state.Run
+	spent    bool
 }
 
 // An audit refuses more of one job's slots than a day has seconds, with room for a clock change.
@@ -141,18 +156,20 @@ func (a *auditor) audit(days Days) (findings []Finding, err error) {
 		return nil, err
 	}
 	a.last = earliest(a.last, a.now)
-	if a.caughtUp, err = a.Store.LastCaughtUp(a.row.ID); err != nil {
-		return nil, err
+	for _, entry := range current.Entries() {
+		if a.caughtUp[entry], err = a.Store.LastCaughtUp(a.row.ID, entry); err != nil {
+			return nil, err
+		}
 	}
-	if a.spent, err = a.Engine.ended(current); err != nil {
+	if a.spent, err = a.ended(current); err != nil {
 		return nil, err
 	}
 	if err := a.gather(); err != nil {
 		return nil, err
 	}
-	for _, at := range slices.Sorted(maps.Keys(a.slots)) {
-		owed := a.slots[at]
-		f := Finding{Job: a.row.Name, Slot: owed.at.In(zone), jobID: a.row.ID}
+	for _, key := range slices.SortedFunc(maps.Keys(a.slots), debtKey.compare) {
+		owed := a.slots[key]
+		f := Finding{Job: a.row.Name, Key: key.entry, Event: key.cause != "", Slot: owed.at.In(zone), jobID: a.row.ID}
 		if err := a.judge(&f, owed); err != nil {
 			return nil, err
 		}
@@ -186,7 +203,7 @@ func (a *auditor) gather() error {
 	}
 	for i := range records {
 		record := &records[i]
-		if record.Gap == nil && record.Cause != "" {
+		if record.Gap == nil && record.Cause != "" && record.Scheduled() { // a run by hand or to collect owes nothing
 			continue
 		}
 		job, err := a.version(record.Version)
@@ -216,8 +233,18 @@ func (a *auditor) expand(slots timeline, after, until time.Time, record *state.R
 
 // note keeps a slot's own run in preference to any other account of it.
 func (a *auditor) note(owed debt) {
-	known := a.slots[owed.at.UnixMilli()].record
-	if !owed.at.Before(a.first) && !owed.at.After(a.last) && (known == nil || known.Gap != nil) {
-		a.slots[owed.at.UnixMilli()] = owed
+	if owed.at.Before(a.first) || owed.at.After(a.last) {
+		return
+	}
+	key := debtKey{at: owed.at.UnixMilli()}
+	if run := owed.record; run != nil && run.Gap == nil {
+		key.cause, key.entry = run.Cause, run.Entry
+		a.slots[key] = owed
+		return
+	}
+	for _, key.entry = range owed.job.Entries() {
+		if known := a.slots[key].record; known == nil || known.Gap != nil {
+			a.slots[key] = owed
+		}
 	}
 }

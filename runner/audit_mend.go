@@ -99,7 +99,7 @@ func (e *Engine) Rerun(ctx context.Context, findings []Finding) error {
 
 func (e *Engine) mend(ctx context.Context, f Finding) error {
 	if f.record == nil {
-		return e.Backfill(ctx, f.jobID, f.Slot)
+		return e.Backfill(ctx, f.jobID, f.Key, f.Slot)
 	}
 	for _, lost := range f.lost {
 		if err := e.restore(f.jobID, lost); err != nil {

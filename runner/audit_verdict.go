@@ -27,7 +27,7 @@ func (a *auditor) judge(f *Finding, owed debt) error {
 		return nil
 	}
 	if period := owed.job.OncePer.Of(owed.at.In(owed.job.Timetable.Zone)); period != "" {
-		holder, err := a.Store.PeriodHolder(a.row.ID, "", period)
+		holder, err := a.Store.PeriodHolder(a.row.ID, f.Key, period)
 		if err != nil {
 			return err
 		}
@@ -41,12 +41,18 @@ func (a *auditor) judge(f *Finding, owed debt) error {
 	}
 	ran := record != nil && record.Gap == nil
 	released := ran && record.Wake.IsZero() // an open run still holds its items
-	switch later := a.caughtUp; {
+	later, current := a.caughtUp[f.Key]
+	spent, err := a.Engine.spent(owed.job, f.Key)
+	switch {
+	case err != nil:
+		return err
 	case pipeline.KeepsItems(owed.job) && later != nil && later.Started.After(owed.at) && (!ran || released && later.ID > record.ID):
 		f.Verdict, f.Detail = Covered, fmt.Sprintf("its items were delivered by the end of run %d", later.ID)
 	case ran:
 		return a.judgeRun(f, record)
-	case a.spent:
+	case !current:
+		f.Verdict, f.Detail = Skipped, "the job no longer has this for_each entry"
+	case spent:
 		f.Verdict, f.Detail = Skipped, string(state.Expired)
 	case record != nil:
 		f.Verdict, f.Detail = Missed, "no runner started it within its grace"

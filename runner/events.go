@@ -45,15 +45,16 @@ type jobEvent struct {
 func (e *Engine) passOn(run *work.Run) state.Change {
 	record := run.Record
 	return func(tx *state.Tx) error {
-		if !record.Final || record.Status != state.OK && record.Status != state.Degraded {
+		succeeded := record.Final && (record.Status == state.OK || record.Status == state.Degraded)
+		if !succeeded && record.Entry == "" { // an entry that had nothing to say may be the last that was waited for
 			return nil
 		}
 		dependents, err := tx.Dependents(record.Name)
 		for i := 0; i < len(dependents) && err == nil; i++ {
-			switch dependent := dependents[i]; dependent.Relation {
-			case spec.Needs:
+			switch dependent := dependents[i]; {
+			case dependent.Relation == spec.Needs:
 				err = tx.WakeNeedy(dependent.Job, e.Now())
-			case spec.Follows:
+			case dependent.Relation == spec.Follows && succeeded:
 				err = e.addJobEvent(tx, dependent.Job, run)
 			default:
 				continue

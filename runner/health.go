@@ -1,9 +1,11 @@
 package runner
 
 import (
+	"slices"
 	"time"
 
 	"runner/runner/state"
+	"runner/spec"
 )
 
 // A source that answers but has brought nothing for this long is stale.
@@ -20,6 +22,20 @@ type SourceHealth struct {
 	LastAnswered time.Time `json:"last_answered,omitzero"`
 	// LastItem is when it last brought something, or else when it was first read.
 	LastItem time.Time `json:"last_item"`
+}
+
+// sourceHealths leaves out the sources and for_each entries that the job no longer has.
+func (e *Engine) sourceHealths(job *spec.Job) (healths []SourceHealth, err error) {
+	if len(job.Sources) == 0 {
+		return nil, nil
+	}
+	sources, err := e.Store.Sources(job.ID)
+	for _, source := range sources {
+		if job.HasEntry(source.Entry) && slices.ContainsFunc(job.Sources, func(s *spec.Source) bool { return s.Name == source.Name }) {
+			healths = append(healths, healthOf(source, job.Timetable.Zone))
+		}
+	}
+	return healths, err
 }
 
 func healthOf(source state.Source, zone *time.Location) SourceHealth {

@@ -78,13 +78,16 @@ func (t *turn) launchOwed(ctx context.Context, o occurrence) error {
 func (t *turn) newRecord(slot time.Time, cause string) *state.Run {
 	now := t.now()
 	record := &state.Run{Job: t.id, Name: t.job.Name, Version: t.version, Slot: slot, Cause: cause, Started: now, Wake: now}
-	record.Status, record.Commit = state.Running, t.head.Commit(t.Workspace)
+	if record.Status = state.Running; !t.Store.IsScratch() {
+		record.Commit = t.head.Commit(t.Workspace)
+	}
 	return record
 }
 
 // start sets up work whose outcome is alerted, and passed on to the jobs that wait for it.
 func (t *turn) start(job *spec.Job, record *state.Run) *work.Run {
 	run := t.host.Start(job, *t.env.Load(), record)
+	run.ByHand = t.asked
 	run.NotBefore, run.Dry = t.at, job.Mode == spec.ModeDryRun && !record.Forced && record.Saved.IsZero()
 	if alert.IsQueue(record.Job) || run.Dry {
 		return run
@@ -124,7 +127,11 @@ func (t *turn) execute(ctx context.Context, run *work.Run) error {
 		}
 	}
 	run.Behind = t.behind(record)
+	steps := len(run.Detail.Steps)
 	err := pipeline.Execute(ctx, run)
+	if len(run.Detail.Steps) > steps {
+		t.fetched = append(t.fetched, record.Entry)
+	}
 	if record.ID != 0 && !record.Wake.IsZero() && !slices.Contains(t.open, record) {
 		t.open = append(t.open, record)
 	}
@@ -143,7 +150,8 @@ func (t *turn) announce(run *work.Run) {
 	result := resultOf(run)
 	result.UsedUp = t.usedUp(record)
 	t.report(result)
-	if !run.Dry && record.Status != state.Waiting {
+	// That items were gathered says nothing of whether they get delivered.
+	if !run.Dry && record.Status != state.Waiting && (record.Cause != state.CollectCause || record.Status == state.Failed) {
 		t.crier(audience{job: run.Job}).Ping(record.Status == state.Failed || record.Status == state.Missed, string(record.Status)+" "+record.Error)
 	}
 }

@@ -41,9 +41,11 @@ func (e *Engine) configuredStateDir() (string, error) {
 	}
 	// New state in the wrong place would forget what has been sent.
 	if problems.Failed() {
-		err = errors.New(problems.Summary())
-	} else if !exists(e.Workspace.Path(e.Workspace.Dir)) {
-		_, err = e.Workspace.JobFiles()
+		return dir, errors.New(problems.Summary())
+	}
+	files, err := e.Workspace.JobFiles()
+	if err == nil && len(files) == 0 && config.File == nil { // a config that named the state may have gone with them
+		err = fmt.Errorf("%s holds no job file and no config, so no new state is made in %s; add a job, or name the state with --state", e.Workspace.Dir, dir)
 	}
 	return dir, err
 }

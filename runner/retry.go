@@ -23,7 +23,7 @@ func (e *Engine) byHand(ctx context.Context, id, name, lastVersion string, act f
 		return fmt.Errorf("%s: %w; try again when it has finished", name, err)
 	}
 	defer unlock()
-	t := &turn{Engine: e, id: id, version: lastVersion}
+	t := &turn{Engine: e, id: id, version: lastVersion, asked: true}
 	row, err := e.Store.Job(id)
 	if err != nil {
 		return err
@@ -80,7 +80,7 @@ func (e *Engine) Retry(ctx context.Context, id string, unsure bool) error {
 		keepsMessage := !record.Saved.IsZero() && (record.Final || !record.Wake.IsZero())
 		switch {
 		case record.Gap != nil && record.Gap.Slots == 1:
-			return t.backfill(ctx, record.Slot)
+			return t.backfill(ctx, nil, record.Slot)
 		case record.Gap != nil:
 			return fmt.Errorf("%w: run %s stands for several slots; 'runner audit %s --rerun' runs them", ErrNothingToDo, id, record.Name)
 		case keepsMessage && (lacks || unsure && record.Has(state.PartUnsure)):
@@ -114,9 +114,12 @@ func (t *turn) request(ctx context.Context, record *state.Run, request outbox.Re
 
 // restart runs a record's slot again from its sources, on the current version.
 func (t *turn) restart(ctx context.Context, record *state.Run) error {
+	if !t.job.HasEntry(record.Entry) {
+		return fmt.Errorf("%w: the job no longer has the for_each entry of run %d", ErrNothingToDo, record.ID)
+	}
 	now := t.Now()
 	record.Version, record.Commit, record.Wake = t.version, t.head.Commit(t.Workspace), now
-	record.Outcome, record.Notes, record.Items = state.Outcome{Status: state.Running}, state.Notes{Forced: record.Forced}, 0
+	record.Outcome, record.Notes, record.Items = state.Outcome{Status: state.Running}, state.Notes{Forced: record.Forced, Asking: state.Asking{Cost: record.Cost}}, 0
 	run := t.start(t.job, record)
 	err := run.SaveDetail(func(tx *state.Tx) error { return tx.Restart(record) })
 	if err == nil {
@@ -128,11 +131,11 @@ func (t *turn) restart(ctx context.Context, record *state.Run) error {
 	return err
 }
 
-// Backfill runs a slot that has no run of its own. It is state.ErrRepeat if the slot has one.
-func (e *Engine) Backfill(ctx context.Context, jobID string, slot time.Time) error {
-	return e.byHand(ctx, jobID, jobID, "", func(t *turn) error { return t.backfill(ctx, slot) })
+// Backfill runs a slot for one for_each entry. It is state.ErrRepeat if that has a run already.
+func (e *Engine) Backfill(ctx context.Context, jobID, entry string, slot time.Time) error {
+	return e.byHand(ctx, jobID, jobID, "", func(t *turn) error { return t.backfill(ctx, []string{entry}, slot) })
 }
 
-func (t *turn) backfill(ctx context.Context, slot time.Time) error {
-	return t.launch(ctx, occurrence{slot: slot, claim: func(tx *state.Tx) error { return tx.PutVersion(workspace.VersionOf(t.job)) }})
+func (t *turn) backfill(ctx context.Context, entries []string, slot time.Time) error {
+	return t.launch(ctx, occurrence{slot: slot, entries: entries, claim: func(tx *state.Tx) error { return tx.PutVersion(workspace.VersionOf(t.job)) }})
 }

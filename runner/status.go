@@ -24,6 +24,8 @@ type Health struct {
 	// Pending counts the items that are still to be delivered.
 	Pending int            `json:"pending"`
 	Sources []SourceHealth `json:"sources,omitempty"`
+	// Usage is what the job's models used in each month, oldest first.
+	Usage []state.Usage `json:"usage,omitempty"`
 }
 
 // Status gives the health of the jobs in the given files, as they are on disk. It changes nothing.
@@ -43,9 +45,10 @@ func (e *Engine) Status(files []string) ([]Health, error) {
 	loader := e.Workspace.Loader()
 	config, broken := loader.Config()
 	healths, failures := make([]Health, len(files)), make([]error, len(files))
+	checkLinks := e.Workspace.LinkChecker(loader, config)
 	workspace.Parallel(len(files), func(i int) {
 		job, problems := loader.Job(config, files[i])
-		if broken.Failed() {
+		if problems = append(problems, checkLinks(job)...); broken.Failed() {
 			problems = broken
 		} else if !problems.Failed() {
 			if err := e.checkOwner(job); err != nil {
@@ -93,26 +96,64 @@ func (e *Engine) Overview() ([]Health, error) {
 	return append(broken, healths...), err
 }
 
-func (e *Engine) examine(job *spec.Job, health *Health) error {
+// Coming gives up to n of a job's next slots, if its load stays as it is and each run delivers.
+func (e *Engine) Coming(job *spec.Job, now time.Time, n int) (slots []time.Time, err error) {
+	if job.Mode == spec.ModePaused {
+		return nil, nil
+	}
+	if job, err = e.underLoad(job); err != nil {
+		return nil, err
+	}
+	if job.Valid.Runs > 0 {
+		left := 0
+		for _, entry := range job.Entries() {
+			tally, err := e.Store.Tally(job.ID, entry)
+			if err != nil {
+				return nil, err
+			}
+			left = max(left, job.Valid.Runs-tally.Runs)
+		}
+		n = min(n, left)
+	}
+	for slot, ok := job.Timetable.Next(now); ok && len(slots) < n; slot, ok = job.Timetable.Next(slot) {
+		slots = append(slots, slot)
+	}
+	return slots, nil
+}
+
+// underLoad gives a job with the tiers that its last run called for.
+func (e *Engine) underLoad(job *spec.Job) (*spec.Job, error) {
+	if job.Tiers == nil {
+		return job, nil
+	}
 	row, err := e.Store.Job(job.ID)
+	if row == nil {
+		return job, err
+	}
+	return job.Under(row.Load), nil
+}
+
+func (e *Engine) examine(job *spec.Job, health *Health) error {
+	coming, err := e.Coming(job, e.Now(), 1)
 	if err != nil {
 		return err
 	}
-	if row != nil {
-		job = job.Under(row.Load)
+	if len(coming) > 0 {
+		health.Next = coming[0]
 	}
-	if ended, err := e.ended(job); err != nil {
+	if health.Sources, err = e.sourceHealths(job); err != nil {
 		return err
-	} else if !ended && job.Mode != spec.ModePaused {
-		health.Next, _ = job.Timetable.Next(e.Now())
+	}
+	if health.Usage, err = e.Store.Usage(job.ID); err != nil {
+		return err
 	}
 	// Of the latest run's entries, the one that went worst speaks for the job.
-	runs, err := e.Store.History(job.ID, len(job.Entries()))
+	runs, err := e.Store.Latest(job.ID, len(job.Entries()))
 	if len(runs) == 0 {
 		return err
 	}
 	concern := []state.Status{state.Skipped, state.OK, state.Running, state.Waiting, state.Degraded, state.Missed, state.Failed}
-	newest := runs[len(runs)-1]
+	newest := runs[0]
 	runs = slices.DeleteFunc(runs, func(run state.Run) bool { return !run.Slot.Equal(newest.Slot) || run.Cause != newest.Cause })
 	worst := slices.MaxFunc(runs, func(a, b state.Run) int { return slices.Index(concern, a.Status) - slices.Index(concern, b.Status) })
 	last := RecordOf(&worst)
@@ -120,13 +161,6 @@ func (e *Engine) examine(job *spec.Job, health *Health) error {
 	delivered, err := e.Store.LastDelivery(job.ID)
 	if !delivered.IsZero() {
 		health.LastDelivered = delivered.In(job.Timetable.Zone).Truncate(time.Second)
-	}
-	if err != nil || len(job.Sources) == 0 {
-		return err
-	}
-	sources, err := e.Store.Sources(job.ID)
-	for _, source := range sources {
-		health.Sources = append(health.Sources, healthOf(source, job.Timetable.Zone))
 	}
 	return err
 }

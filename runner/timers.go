@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"runner/runner/state"
@@ -9,7 +10,7 @@ import (
 )
 
 // serveTimers does what falls due besides slots, and says when there is more of it.
-func (t *turn) serveTimers(ctx context.Context, row *state.Job, slotRan bool) (time.Time, error) {
+func (t *turn) serveTimers(ctx context.Context, row *state.Job) (time.Time, error) {
 	timers, now := row.Timers, t.Now()
 	if next := timers.Next(); next.IsZero() || next.After(now) {
 		return next, nil
@@ -24,8 +25,13 @@ func (t *turn) serveTimers(ctx context.Context, row *state.Job, slotRan bool) (t
 	}
 	if slot, due := t.job.Collects.Last(justBefore(timers.Collect), now); !timers.Collect.IsZero() && !timers.Collect.After(now) {
 		timers.Collect, _ = t.job.Collects.Next(now)
-		if due && !slotRan && t.job.Mode != spec.ModePaused { // a slot's run has just read the sources
-			return timers.Next(), t.launchOwed(ctx, occurrence{slot: slot, cause: state.CollectCause, claim: state.All(store, quiet)})
+		ended, err := t.ended(t.job)
+		if err != nil {
+			return time.Time{}, err
+		}
+		unread := slices.DeleteFunc(t.job.Entries(), func(entry string) bool { return slices.Contains(t.fetched, entry) })
+		if due && len(unread) > 0 && !ended && t.job.Mode != spec.ModePaused {
+			return timers.Next(), t.launchOwed(ctx, occurrence{slot: slot, cause: state.CollectCause, entries: unread, claim: state.All(store, quiet)})
 		}
 	}
 	return timers.Next(), t.Store.Write(state.All(store, quiet))

@@ -23,8 +23,12 @@ type turn struct {
 	open []*state.Run
 	// deadlines are those of the waiting runs that were just withdrawn, by entry. Their successors inherit them.
 	deadlines map[string]time.Time
+	// fetched are the entries whose sources have been read in this turn.
+	fetched []string
 	// at is the due time that the turn was begun early for, if it was. It does nothing that shows before then.
 	at time.Time
+	// asked says that a person has asked for the turn.
+	asked bool
 }
 
 var errBusy = errors.New("the job is running")
@@ -89,7 +93,7 @@ func (t *turn) serve(ctx context.Context) (next time.Time, err error) {
 	if err := t.follow(ctx, row, p); err != nil {
 		return next, err
 	}
-	if next, err = t.serveTimers(ctx, row, p.run.exists()); err != nil {
+	if next, err = t.serveTimers(ctx, row); err != nil {
 		return next, err
 	}
 	if served, err := t.serveEvent(ctx); served || err != nil {

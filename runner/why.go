@@ -88,8 +88,9 @@ func (q *question) load(name string) (rejected bool, err error) {
 			return false, err
 		}
 	}
-	q.job, q.table = job, job.Timetable
-	return problems.Failed(), nil
+	q.job, err = q.underLoad(job)
+	q.table = q.job.Timetable
+	return problems.Failed(), err
 }
 
 // readTime widens a time to the day, minute or second that it names.
@@ -136,6 +137,7 @@ func (q *question) explain() error {
 		err = q.foretell(slot)
 	case len(runs) == 0:
 		q.say("not %s, %s", q.when, q.noSlot())
+		q.besides()
 	}
 	if why, guessed := q.table.Guessed(q.span.First); guessed {
 		q.say("%s", why)
@@ -163,6 +165,8 @@ func (q *question) noSlot() string {
 	}
 	rules, governed := q.table.Governing(q.span.First)
 	switch {
+	case !q.table.Scheduled() && len(q.job.Triggers) > 0:
+		return "since the job has no schedule"
 	case !q.table.Scheduled():
 		return "since the job has no schedule and runs only by hand"
 	case len(q.table.Windows) > 0 && strings.HasPrefix(q.when, "on "):
@@ -177,6 +181,9 @@ func (q *question) noSlot() string {
 func (q *question) next() error {
 	if !q.table.Scheduled() {
 		return nil
+	}
+	if q.job.Tiers != nil {
+		q.say("its windows depend on its load, which is taken to stay as it is now")
 	}
 	next, ok := q.table.Next(slices.MaxFunc([]time.Time{q.span.Last, q.now}, time.Time.Compare))
 	spent, err := q.ended(q.job)

@@ -19,7 +19,7 @@ func (q *question) recount(runs []state.Run) {
 	}
 	for i := range runs {
 		run := &runs[i]
-		started := run.Status != state.Missed && run.Status != state.Skipped
+		started := run.Status != state.Missed && run.Status != state.Skipped && run.Cause != state.CollectCause
 		q.answer.Records, q.answer.Runs = append(q.answer.Records, RecordOf(run)), q.answer.Runs || started
 		if i < len(runs)-mostRecounted {
 			continue
@@ -28,7 +28,15 @@ func (q *question) recount(runs []state.Run) {
 		if started {
 			verb = "ran"
 		}
-		if run.Gap != nil {
+		if run.Entry != "" {
+			slots = "for " + run.Entry + " " + slots
+		}
+		switch {
+		case run.Cause == state.CollectCause:
+			verb = "only gathered items"
+		case !run.Scheduled():
+			slots += ", on an event"
+		case run.Gap != nil:
 			verb = "did not run"
 			if run.Gap.Last.After(run.Slot) {
 				slots = fmt.Sprintf("from %s to %s", q.table.Show(run.Slot), q.table.Show(run.Gap.Last))
@@ -44,6 +52,16 @@ func (q *question) recount(runs []state.Run) {
 			}
 		}
 		q.say("%s %s: run %d is %s", verb, slots, run.ID, outcome)
+	}
+}
+
+// besides names what a job does at a time that has no slot.
+func (q *question) besides() {
+	if at, ok := q.job.Collects.Next(latest(justBefore(q.span.First), q.now)); ok && !at.After(q.span.Last) && q.job.Mode != spec.ModePaused {
+		q.say("it only gathers items %s", q.describe(at))
+	}
+	if len(q.job.Triggers) > 0 {
+		q.say("a trigger's event also runs it")
 	}
 }
 
@@ -66,8 +84,15 @@ func (q *question) foretell(slot time.Time) error {
 		q.say("no record of a run %s: it is a slot of %s now, but the job had other rules then, or the record is gone", subject, rules)
 		return nil
 	}
-	record := &state.Run{Job: q.job.ID, Slot: slot}
-	reason, err := (&turn{Engine: q.Engine}).gate(q.job, record)
+	var record *state.Run
+	var reason state.Reason
+	var err error
+	for _, entry := range q.job.Entries() { // the slot runs if any entry may
+		record = &state.Run{Job: q.job.ID, Entry: entry, Slot: slot}
+		if reason, err = (&turn{Engine: q.Engine}).gate(q.job, record); reason == "" || err != nil {
+			break
+		}
+	}
 	switch {
 	case err != nil:
 		return err
@@ -91,6 +116,9 @@ func (q *question) manner(slot, due time.Time) (text string) {
 	}
 	if q.job.Mode == spec.ModeDryRun {
 		text += ", as a dry run that sends nothing"
+	}
+	for _, need := range q.job.Needs {
+		text += fmt.Sprintf(", once %s has succeeded that day", need)
 	}
 	if !due.After(q.now) {
 		text += ", and is waiting for a tick or daemon"

@@ -62,6 +62,12 @@ func (j *Job) Entries() []string {
 	return slices.Sorted(maps.Keys(j.ForEach))
 }
 
+// HasEntry reports whether Entries lists an entry.
+func (j *Job) HasEntry(entry string) bool {
+	_, has := j.ForEach[entry]
+	return has || entry == "" && len(j.ForEach) == 0
+}
+
 // VarsOf gives an entry's vars: the job's, its key under the name key, and its own, each over the one before.
 func (j *Job) VarsOf(entry string) map[string]Tree[Text] {
 	if len(j.ForEach) == 0 {

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"slices"
+	"strings"
 
 	"runner/spec/schedule"
 )
@@ -11,8 +12,8 @@ type Tier struct {
 	When, Until Expr
 }
 
-// Key identifies the tier across edits of the job.
-func (t Tier) Key() string { return Digest(t.When.Source + "\x00" + t.Until.Source) }
+// Key says, across edits of the job, that a for_each entry calls for the tier.
+func (t Tier) Key(entry string) string { return Digest(t.When.Source+"\x00"+t.Until.Source) + entry }
 
 // tiering is all of a job's windows, with the key of each that is a tier.
 type tiering struct {
@@ -28,7 +29,7 @@ func (j *Job) setTiersAside(d *decoder) {
 		key := ""
 		if w.conditional() {
 			j.Tiers = append(j.Tiers, w.tier())
-			key = w.tier().Key()
+			key = w.tier().Key("")
 		} else if !w.Until.IsZero() {
 			d.errorf(w.Until.At, "required", "until ends what when begins; add when to the window")
 		}
@@ -51,7 +52,7 @@ func (w window) tier() Tier { return Tier{w.When, w.Until} }
 
 func (t tiering) under(load []string) (windows []schedule.Window) {
 	for i, key := range t.keys {
-		if key == "" || slices.Contains(load, key) {
+		if key == "" || slices.ContainsFunc(load, func(held string) bool { return strings.HasPrefix(held, key) }) {
 			windows = append(windows, t.windows[i])
 		}
 	}

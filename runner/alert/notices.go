@@ -30,7 +30,7 @@ func (c Crier) Outcome(run *state.Run) state.Change {
 			}
 			return c.raise(tx, state.Trouble{Subject: subject, Cause: cause, Stage: run.Stage}, describe(run))
 		default:
-			if run.Reason != state.NothingNew && run.Reason != state.Collected && run.Reason != state.Condition {
+			if run.Reason != state.NothingNew && run.Reason != state.Condition {
 				return nil
 			}
 			// A quiet day shows that the runner and the sources work, and no more.

@@ -60,7 +60,7 @@ func (a *app) audit(names []string, days runner.Days, rerun bool) error {
 		defer mu.Unlock()
 		record := runner.RecordOf(result.Run)
 		printed[record.ID] += result.Printed
-		log.Info("rerun", "job", record.Job, "run", record.ID, "slot", record.Slot, "status", standing(record))
+		log.Info("rerun", "job", record.Title(), "run", record.ID, "slot", record.Slot, "status", standing(record))
 	}
 	return a.withEngine(runner.Options{ReadOnly: !rerun, Log: log, Report: report}, func(engine *runner.Engine) error {
 		var unmended error
@@ -84,7 +84,11 @@ func (a *app) printFindings(findings []runner.Finding, printed map[string]string
 		if f.Gap {
 			gaps, verdict = gaps+1, "GAP: "+verdict
 		}
-		rows.add(f.Job, clock(f.Slot), verdict, cmp.Or(f.Run, "-"), f.Detail)
+		when := clock(f.Slot)
+		if f.Event {
+			when += " (event)"
+		}
+		rows.add(runner.Record{Job: f.Job, Key: f.Key}.Title(), when, verdict, cmp.Or(f.Run, "-"), f.Detail)
 	}
 	if a.json {
 		err = printJSON(a.stdout, lines...)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"runner/runner"
 	"runner/spec"
 )
 
@@ -19,7 +21,9 @@ func (a *app) nextCommand() *cobra.Command {
 		Example: `  runner next
   runner next news-digest -n 10`,
 		ValidArgsFunction: a.completeJobs,
-		RunE:              func(_ *cobra.Command, names []string) error { return a.next(names, n) },
+		RunE: func(_ *cobra.Command, names []string) error {
+			return a.withEngine(runner.Options{ReadOnly: true}, func(engine *runner.Engine) error { return a.next(engine, names, n) })
+		},
 	}
 	command.Flags().IntVarP(&n, "count", "n", 5, "how many slots of each job")
 	return command
@@ -48,7 +52,7 @@ func (a *app) jobFiles(names []string) (files []string, err error) {
 	return files, nil
 }
 
-func (a *app) next(names []string, n int) error {
+func (a *app) next(engine *runner.Engine, names []string, n int) error {
 	if n < 1 || n > 100_000 {
 		return usageError(errors.New("-n takes a number from 1 to 100000"))
 	}
@@ -57,13 +61,18 @@ func (a *app) next(names []string, n int) error {
 		return err
 	}
 	now := a.now()
-	byJob := make([][]slotJSON, len(files))
+	byJob, failures := make([][]slotJSON, len(files)), make([]error, len(files))
 	problems := a.workspace.Load(a.workspace.Loader(), files, func(i int, job *spec.Job) spec.Diagnostics {
-		for slot, ok := job.Timetable.Next(now); ok && len(byJob[i]) < n; slot, ok = job.Timetable.Next(slot) {
+		var coming []time.Time
+		coming, failures[i] = engine.Coming(job, now, n)
+		for _, slot := range coming {
 			byJob[i] = append(byJob[i], slotJSON{Job: job.Name, Slot: slot, Due: job.Due(slot)})
 		}
 		return nil
 	})
+	if err := cmp.Or(failures...); err != nil {
+		return err
+	}
 	slots := slices.Concat(byJob...)
 	slices.SortStableFunc(slots, func(a, b slotJSON) int { return a.Slot.Compare(b.Slot) })
 	if err := a.printSlots(slots, now); err != nil {

@@ -71,7 +71,7 @@ func (p *pipeline) read(ctx context.Context) error {
 	if err := p.tracked(news || p.Job.IfEmpty == spec.EmptyRun); err != nil || news || p.Job.IfEmpty == spec.EmptyRun {
 		return err
 	}
-	if p.Job.IfEmpty == spec.EmptyFail {
+	if p.rearm(); p.Job.IfEmpty == spec.EmptyFail {
 		return failed(spec.StageSource, errors.New("the sources brought nothing new, and if_empty is fail"))
 	}
 	return p.quietly(state.NothingNew)

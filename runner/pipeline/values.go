@@ -41,10 +41,9 @@ func (p *pipeline) fillContext() error {
 	}
 	p.scope.Values, p.scope.Sent = map[string]any{}, map[string]any{}
 	for name := range p.Job.Track {
-		if p.scope.Sent[name] = nil; p.tally.Sent != nil {
-			if value, known := p.tally.Sent[name]; known {
-				p.scope.Sent[name] = value
-			}
+		p.scope.Sent[name] = nil
+		if value, known := p.tally.Sent[name]; known {
+			p.scope.Sent[name] = value
 		}
 	}
 	p.scope.Series = p.series
@@ -82,20 +81,42 @@ func (p *pipeline) track() error {
 	if p.Job.Tiers == nil || p.Dry {
 		return nil
 	}
+	return p.weigh()
+}
+
+// weigh stores which tiers the run's values call for. Other for_each entries keep theirs, so the busiest sets the pace.
+func (p *pipeline) weigh() error {
 	load := []string{}
 	for _, tier := range p.Job.Tiers {
-		expr, holdsIf := tier.When, true
-		if !tier.Until.IsZero() && slices.Contains(p.Load, tier.Key()) {
-			expr, holdsIf = tier.Until, false
-		}
-		if result, err := prompt.Holds(expr, &p.scope); err != nil {
-			return err
-		} else if result == holdsIf {
-			load = append(load, tier.Key())
+		for _, entry := range p.Job.Entries() {
+			holds := slices.Contains(p.Load, tier.Key(entry))
+			if entry == p.Record.Entry {
+				expr, holdsIf := tier.When, true
+				if holds && !tier.Until.IsZero() {
+					expr, holdsIf = tier.Until, false
+				}
+				result, err := prompt.Holds(expr, &p.scope)
+				if err != nil {
+					return err
+				}
+				holds = result == holdsIf
+			}
+			if holds {
+				load = append(load, tier.Key(entry))
+			}
 		}
 	}
 	p.Later(p.OnLoad(load))
 	return nil
+}
+
+// rearm notes that when is false, if it is, in a run that ends for want of items. There it may well have no answer.
+func (p *pipeline) rearm() {
+	if p.tally.Latched && !p.Job.Again.IsZero() {
+		if holds, err := prompt.Holds(p.Job.When, &p.scope); err == nil && !holds {
+			p.Later(func(tx *state.Tx) error { return tx.Rearm(p.ledgerID()) })
+		}
+	}
 }
 
 // wanted applies when, and again while when has stayed true since the last delivery.

@@ -33,18 +33,33 @@ func (p *pipeline) needs() error {
 		return nil
 	}
 	day := spec.PerDay.Start(p.Record.Slot)
-	for _, name := range p.Job.Needs {
-		id, err := p.Store.IDOf(string(name))
-		if err != nil {
+	unmet, err := p.unmet(p.Store.Reader, day)
+	if unmet == "" || err != nil {
+		return err
+	}
+	// A job that succeeds between this look and the write finds no waiting run to wake.
+	p.Later(func(tx *state.Tx) error {
+		if unmet, err := p.unmet(tx.Reader, day); unmet != "" || err != nil {
 			return err
 		}
-		if met, err := p.Store.Succeeded(id, day, day.AddDate(0, 0, 1)); err != nil {
-			return err
-		} else if !met {
-			return p.wait(state.Needs, fmt.Sprintf("%s has not succeeded on %s", name, day.Format(time.DateOnly)))
+		tx.OnCommit(func() { p.Queued(p.Record.Job) })
+		return tx.WakeNeedy(p.Record.Job, p.Now())
+	})
+	return p.wait(state.Needs, fmt.Sprintf("%s has not succeeded on %s", unmet, day.Format(time.DateOnly)))
+}
+
+// unmet names the first needed job that has not succeeded on a day, if any.
+func (p *pipeline) unmet(store state.Reader, day time.Time) (spec.Need, error) {
+	for _, name := range p.Job.Needs {
+		id, err := store.IDOf(string(name))
+		if err != nil {
+			return "", err
+		}
+		if met, err := store.Succeeded(id, day, day.AddDate(0, 0, 1)); !met {
+			return name, err
 		}
 	}
-	return nil
+	return "", nil
 }
 
 // ready waits for the sources whose data is not there yet.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -14,6 +15,8 @@ import (
 type Piece struct {
 	Text    string `json:"text,omitempty"`
 	IsValue bool   `json:"is_value,omitempty"`
+	// IsNull tells a null from empty text, which print alike.
+	IsNull bool `json:"is_null,omitempty"`
 	// Variable stays unresolved until the pieces are finished, so that stored pieces hold no credential.
 	Variable *spec.Variable `json:"variable,omitempty"`
 }
@@ -22,6 +25,12 @@ func (p Piece) isLiteral() bool { return !p.IsValue && p.Variable == nil }
 
 // Pieces is a rendered template. Each method finishes it for one kind of place.
 type Pieces []Piece
+
+// IsNull reports whether the template printed one null, and at most space around it.
+func (p Pieces) IsNull() bool {
+	p = slices.DeleteFunc(p.trimmed(), func(piece Piece) bool { return piece.isLiteral() && piece.Text == "" })
+	return len(p) == 1 && p[0].IsNull
+}
 
 // join resolves the variables and strings together what place makes of each piece.
 func (p Pieces) join(env spec.Env, place func(Piece) (string, error)) (string, error) {

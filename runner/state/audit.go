@@ -5,9 +5,16 @@ import (
 	"slices"
 )
 
-// LastCaughtUp gives a job's latest run that delivered its items or found that there were none, or nil.
-func (r Reader) LastCaughtUp(job string) (*Run, error) {
-	return first(all(r, (*Run).columns, selectRuns+`WHERE job = ? AND (final OR reason = ?) ORDER BY id DESC LIMIT 1`, job, string(NothingNew)))
+// LastCaughtUp gives an entry's latest run that delivered its items or found that there were none, or nil.
+func (r Reader) LastCaughtUp(job, entry string) (*Run, error) {
+	return first(all(r, (*Run).columns, selectRuns+`WHERE job = ? AND entry = ? AND (final OR reason = ?) ORDER BY id DESC LIMIT 1`, job, entry, string(NothingNew)))
+}
+
+// Latest lists a job's latest runs, newest first, less those that collected items without trouble.
+func (r Reader) Latest(job string, limit int) ([]Run, error) {
+	return all(r, (*Run).columns, selectRuns+`WHERE job = ? AND reason <> ? AND (cause <> ? OR id > (
+		SELECT coalesce(max(id), 0) FROM runs later WHERE job = runs.job AND entry = runs.entry AND reason = ?)) ORDER BY id DESC LIMIT ?`,
+		job, string(Collected), CollectCause, string(Collected), limit)
 }
 
 // PartsSentTo lists the parts of any job whose receipt names a place, in the order in which they went.

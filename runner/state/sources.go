@@ -27,10 +27,10 @@ func (t *Tx) NoteFetch(job string, s Source) error {
 		job, s.Entry, s.Name, s.Place, s.Label, millis(s.Checked), answered, millis(s.Checked), s.Quiet, s.Error)
 }
 
-// Sources lists the sources that each of a job's entries read in its last fetch.
+// Sources lists the places that each source of each of a job's entries read in its last fetch.
 func (r Reader) Sources(job string) ([]Source, error) {
 	return all(r, func(s *Source) args {
 		return args{&s.Entry, &s.Name, &s.Label, instant{&s.Checked}, instant{&s.Answered}, instant{&s.Brought}, &s.Quiet, &s.Error}
 	}, `SELECT entry, name, label, checked, answered, brought, quiet, error FROM sources s WHERE job = ?
-		AND checked = (SELECT max(checked) FROM sources WHERE job = s.job AND entry = s.entry) ORDER BY entry, name, label`, job)
+		AND checked = (SELECT max(checked) FROM sources WHERE job = s.job AND entry = s.entry AND name = s.name) ORDER BY entry, name, label`, job)
 }

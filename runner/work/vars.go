@@ -17,8 +17,8 @@ func (r *Run) ResolveVar(text spec.Text) (string, error) {
 	return value, err
 }
 
-// restoreVars treats a value from vars as its author's own text in two cases: where it is the address or folder that
-// a template begins with, and where it came from a variable, whose value must not be stored with a message.
+// restoreVars gives a value from vars its written form back. The address or folder that a template begins with counts
+// as the author's own text. Any other stays a value, but with its variables unresolved, as they must not be stored.
 func (r *Run) restoreVars(pieces prompt.Pieces) prompt.Pieces {
 	if r.written == nil {
 		return pieces
@@ -27,13 +27,13 @@ func (r *Run) restoreVars(pieces prompt.Pieces) prompt.Pieces {
 	for i, piece := range pieces {
 		text, isVar := r.written[piece.Text]
 		isPlace := i == 0 && (strings.Contains(piece.Text, "://") || strings.HasPrefix(piece.Text, "/") || strings.HasPrefix(piece.Text, "../"))
-		if !isVar || !piece.IsValue || !isPlace && !strings.Contains(string(text), "${") {
+		if !isVar || !piece.IsValue || piece.Text == "" || !isPlace && !strings.Contains(string(text), "${") {
 			restored = append(restored, piece)
 			continue
 		}
 		segments, _ := text.Segments() // the loader has checked them
 		for _, segment := range segments {
-			restored = append(restored, prompt.Piece{Text: segment.Literal, Variable: segment.Variable, IsValue: !isPlace && segment.Variable == nil})
+			restored = append(restored, prompt.Piece{Text: segment.Literal, Variable: segment.Variable, IsValue: !isPlace})
 		}
 	}
 	return restored

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"runner/spec"
 )
@@ -71,6 +72,17 @@ func (r *relations) cycle(trail []string, link spec.Link, visited map[string]boo
 	}
 	r.acyclic[link.Job] = found == nil
 	return found
+}
+
+// LinkChecker gives a function that reports a job's unknown names and cycles. It may be called concurrently.
+func (w *Workspace) LinkChecker(loader *spec.Loader, config *spec.Config) func(*spec.Job) spec.Diagnostics {
+	var mu sync.Mutex
+	related := newRelations(loader, config, sync.OnceValue(w.names))
+	return func(job *spec.Job) spec.Diagnostics {
+		mu.Lock()
+		defer mu.Unlock()
+		return related.check(job.Name, job.Links)
+	}
 }
 
 func (w *Workspace) names() []string {

@@ -36,12 +36,15 @@ func (s *Statement) Check(c *spec.Checker) {
 	}
 }
 
-// Bind renders the args, as text that the database converts.
+// Bind renders the args, as text that the database converts. A lone null is NULL.
 func (s *Statement) Bind(call *kind.Call) ([]any, error) {
 	args := make([]any, len(s.Args))
 	for i, arg := range s.Args {
-		var err error
-		if args[i], err = call.Text(arg); err != nil {
+		pieces, err := call.Render(arg)
+		if err == nil && !pieces.IsNull() {
+			args[i], err = pieces.Text(call.Env)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
