@@ -9,3 +9,4 @@ source:
   dedupe: none # a feed's items are otherwise delivered only once
 prompt: prompts/digest.md
 sink: {type: stdout}
+alert: [] # you are watching, so the default alert is not needed

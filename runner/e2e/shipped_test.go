@@ -16,7 +16,7 @@ import (
 func newShipped(t *testing.T) news {
 	t.Helper()
 	w := emptyWorkspace(t)
-	for _, dir := range []string{"jobs.d", "prompts", "testdata/hello"} {
+	for _, dir := range []string{"jobs.d", "prompts", "testdata"} {
 		must(t, os.CopyFS(w.path(dir), os.DirFS(filepath.Join(repoRoot, dir))))
 	}
 	n := news{w, w.feed("NEWS_FEED_URL", "alpha", "beta"), fake.NewModel(t, fake.ModelSays("The digest.")), w.robot()}
@@ -45,8 +45,10 @@ func TestEnvExampleNamesEveryVariable(t *testing.T) {
 	w := newShipped(t)
 	example, err := os.ReadFile(filepath.Join(repoRoot, ".env.example"))
 	must(t, err)
-	for _, name := range []string{"_config", "hello", "daily-report", "news-digest"} {
-		yaml, err := os.ReadFile(w.path("jobs.d/" + name + ".yaml"))
+	files, err := filepath.Glob(w.path("jobs.d/*.yaml"))
+	must(t, err)
+	for _, file := range files {
+		yaml, err := os.ReadFile(file)
 		must(t, err)
 		for _, use := range regexp.MustCompile(`(?m)^[^#\n]*\$\{(\w+)`).FindAllSubmatch(yaml, -1) {
 			wantText(t, string(example), string(use[1])+"=")
@@ -65,6 +67,7 @@ func TestHelloWithoutAModel(t *testing.T) {
 		wantText(t, out.stdout, "plain fallback", "OPENAI_API_KEY", "[A job is one YAML file](https://example.com/jobs)")
 		wantEqual(t, "items", strings.Count(out.stdout, "\n- ["), 4)
 		wantText(t, out.stderr, "OPENAI_API_KEY is not set: export it")
+		wantNoText(t, out.stderr, "alert")
 	}
 	wantList(t, "prompts", prompts(w.model))
 }
