@@ -34,14 +34,13 @@ func (c Command) Serve(ctx context.Context, call *Call, dir string) (*Server, er
 		return nil, cannotStart(err)
 	}
 	theirIn, stdin, inErr := os.Pipe()
-	defer theirIn.Close()
 	stdout, theirOut, outErr := os.Pipe()
-	defer theirOut.Close()
 	var stderr headAndTail
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirIn, theirOut, &stderr
 	if err = errors.Join(inErr, outErr, context.Cause(ctx)); err == nil {
 		err = cmd.Start()
 	}
+	_, _ = theirIn.Close(), theirOut.Close() // the program has its own copies
 	if err != nil {
 		_, _ = stdin.Close(), stdout.Close()
 		return nil, cannotStart(err)
