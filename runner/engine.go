@@ -58,7 +58,7 @@ type Engine struct {
 	Store *state.Store
 
 	host     *work.Host
-	versions *workspace.Versions
+	versions interface{ Job(version string) (*spec.Job, error) }
 	head     workspace.Head
 	env      atomic.Pointer[spec.Env]
 	// alerted holds the queues that have a new alert.

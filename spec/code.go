@@ -68,7 +68,7 @@ type Query struct{ Code }
 type Document struct{ Template }
 
 // Tree is YAML data of any shape, whose strings are of type L.
-type Tree[L Text | Template] struct {
+type Tree[L Text | Template | Literal] struct {
 	// Root holds map[string]any, []any, L, bool, int, float64 and nil.
 	Root any
 }

@@ -11,7 +11,11 @@ import (
 const EnvFile = ".env"
 
 // Env resolves variables: from the process environment, else from the workspace's .env. The zero Env has no .env.
-type Env struct{ Saved map[string]string }
+type Env struct {
+	Saved map[string]string
+	// Sealed is for job tests: the process environment is not read, and what Saved lacks gets a placeholder.
+	Sealed bool
+}
 
 // UnsetError says that a step needs a variable that has no value.
 type UnsetError struct{ Name string }
@@ -22,9 +26,13 @@ func (e *UnsetError) Error() string {
 
 // Variable resolves one reference. As in the shell, an empty value takes the default.
 func (e Env) Variable(v Variable) (string, error) {
-	value, set := os.LookupEnv(v.Name)
-	if !set {
-		value = e.Saved[v.Name]
+	value, saved := e.Saved[v.Name]
+	if !e.Sealed {
+		if exported, set := os.LookupEnv(v.Name); set {
+			value = exported
+		}
+	} else if !saved && !v.HasDefault {
+		value = placeholder(v.Name)
 	}
 	switch {
 	case value == "" && v.HasDefault:

@@ -17,6 +17,7 @@ import (
 
 func (a *app) onceCommand() *cobra.Command {
 	var o runner.OnceOptions
+	var record bool
 	command := &cobra.Command{
 		Use:   "once JOB",
 		Short: "Run a job now",
@@ -27,9 +28,10 @@ instead of starting another.`,
   runner once daily-report --now 2027-01-04T18:00:00+08:00`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: a.completeJobs,
-		RunE:              func(_ *cobra.Command, args []string) error { return a.once(args[0], o) },
+		RunE:              func(_ *cobra.Command, args []string) error { return a.once(args[0], o, record) },
 	}
 	command.Flags().BoolVar(&o.DryRun, "dry-run", false, "read and ask the model, and print the prompt and message; send and store nothing")
+	command.Flags().BoolVar(&record, "record", false, "with --dry-run: start from empty state, and add the run to the job's tests")
 	command.Flags().BoolVar(&o.Force, "force", false, "override the gates, and use up no period")
 	return command
 }
@@ -51,13 +53,19 @@ func (a *app) loadJob(name string) (job *spec.Job, err error) {
 	return job, nil
 }
 
-func (a *app) once(name string, o runner.OnceOptions) error {
+func (a *app) once(name string, o runner.OnceOptions, record bool) error {
+	if record && !o.DryRun {
+		return usageError(errors.New("--record saves a dry run as a test; add --dry-run"))
+	}
 	job, err := a.loadJob(name)
 	if err != nil {
 		return err
 	}
 	if _, problems := a.workspace.Env(); problems != nil {
 		printDiagnostics(a.stderr, a.workspace, problems)
+	}
+	if record {
+		return a.record(job)
 	}
 	return a.attendedIn(runner.Options{ReadOnly: o.DryRun}, func(ctx context.Context, engine *runner.Engine) error { return engine.Once(ctx, job, o) })
 }

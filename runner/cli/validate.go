@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"runner/runner/jobtest"
 	"runner/runner/workspace"
 	"runner/spec"
 )
@@ -48,10 +49,18 @@ func (a *app) validate(paths []string, strict bool, format string) error {
 	jobs, now := 0, a.now()
 	for _, selected := range selections {
 		var crowds spec.Crowds
-		problems := selected.Load(selected.Loader(), selected.Files, func(_ int, job *spec.Job) spec.Diagnostics {
+		tests, strays, err := selected.TestFiles()
+		if err != nil {
+			return err
+		}
+		loader := selected.Loader()
+		problems := append(strays, selected.Load(loader, selected.Files, func(_ int, job *spec.Job) spec.Diagnostics {
 			crowds.Add(job, now)
+			if file, tested := tests[job.Name]; tested {
+				return append(job.Advise(now), jobtest.Check(loader, job, file)...)
+			}
 			return job.Advise(now)
-		})
+		})...)
 		jobs += len(selected.Files)
 		findings = append(findings, findingsOf(selected.Workspace, append(problems, crowds.Advise()...).Sorted())...)
 	}

@@ -103,18 +103,22 @@ func readFound(f kind.File, name string, zone *time.Location) (string, kind.Batc
 	if err != nil {
 		return "", kind.Batch{}, err
 	}
+	return parseFile(saved, name, f.Modified, zone)
+}
+
+func parseFile(saved []byte, name string, modified time.Time, zone *time.Location) (string, kind.Batch, error) {
 	text, err := spec.DecodeText(saved)
 	if err != nil || isBlank(text) {
 		return "", kind.Batch{}, err
 	}
 	text = strings.ReplaceAll(text, "\r\n", "\n")
 	batch := kind.Batch{Label: name, Data: text}
-	if parse := fileParser(f.Path); parse != nil {
+	if parse := fileParser(name); parse != nil {
 		batch.Data, err = parse(text)
 		batch.Items = kind.Items(batch.Data, zone)
 	} else {
 		batch.Items = kind.Items(map[string]any{
-			"id": name, "path": name, "title": filepath.Base(name), "text": strings.TrimRight(text, "\n"), "time": f.Modified,
+			"id": name, "path": name, "title": filepath.Base(name), "text": strings.TrimRight(text, "\n"), "time": modified,
 		}, zone)
 	}
 	return text, batch, err

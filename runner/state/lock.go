@@ -22,6 +22,9 @@ func (l *Locks) TryJob(id string) (unlock func(), err error) {
 	if _, busy := l.held.LoadOrStore(path, struct{}{}); busy {
 		return nil, nil
 	}
+	if l.dir == "" { // no other process can reach a scratch store
+		return func() { l.held.Delete(path) }, nil
+	}
 	lock := flock.New(path)
 	if locked, err := lock.TryLock(); !locked {
 		l.held.Delete(path)

@@ -165,7 +165,10 @@ func (w *writer) apply(change Change) (err error) {
 }
 
 func (w *writer) begin() error {
-	if w.conn == nil {
+	if w.store.scratch && w.tx == nil { // its one connection cannot be taken from the readers
+		w.tx = &Tx{Reader: w.store.Reader}
+	}
+	if w.tx == nil {
 		conn, err := w.store.db.Conn(context.Background())
 		if err != nil {
 			return w.store.explain(err)

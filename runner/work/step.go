@@ -99,8 +99,19 @@ func (r *Run) Retry(ctx context.Context, step Step, action Action) error {
 	}
 }
 
+type virtualTime struct{}
+
+// WithVirtualTime makes Sleep move a made-up clock on, in place of waiting.
+func WithVirtualTime(ctx context.Context, advance func(time.Duration)) context.Context {
+	return context.WithValue(ctx, virtualTime{}, advance)
+}
+
 // Sleep waits, and reports whether it did so to the end.
 func Sleep(ctx context.Context, d time.Duration, stop <-chan struct{}) bool {
+	if advance, virtual := ctx.Value(virtualTime{}).(func(time.Duration)); virtual {
+		advance(max(d, 0))
+		return ctx.Err() == nil
+	}
 	select {
 	case <-time.After(d):
 		return ctx.Err() == nil

@@ -1,0 +1,189 @@
+package jobtest
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"runner/runner"
+	"runner/runner/kind"
+	"runner/runner/state"
+	"runner/spec"
+)
+
+// object is a mapping of a test file.
+type object = map[string]any
+
+// recorder keeps what the world answers during a real run.
+type recorder struct {
+	mu sync.Mutex
+	// key is that of the for_each entry at work.
+	key string
+	// sources are by name, then by key, so that a retry replaces the failure before it.
+	sources  map[string]map[string][]object
+	replies  []object
+	calls    map[string]object
+	redactor *spec.Redactor
+	results  []runner.Result
+}
+
+// Recording is a case that was added to a test file.
+type Recording struct {
+	File, Case string
+	// Differs says that the case goes otherwise than the real run did, as when a variable's value mattered.
+	Differs bool
+}
+
+// Record makes a dry run of a job on empty state, as a case has, and appends it to the job's test file.
+func Record(ctx context.Context, o runner.Options, job *spec.Job) (Recording, error) {
+	r := &recorder{sources: map[string]map[string][]object{}, calls: map[string]object{}}
+	for name, entry := range sourcesOf(job) {
+		entry.Kind = &recordedSource{entry.Kind.(kind.Source), r, name, !entry.Select.IsZero()}
+	}
+	for _, entry := range job.Models {
+		entry.Kind = &recordedModel{entry.Kind.(kind.Model), r}
+	}
+	observe, report := o.Observe, o.Report
+	o.Observe = func(run *state.Run, step state.Step, ended bool) {
+		r.mu.Lock()
+		r.key = run.Entry
+		r.mu.Unlock()
+		observe(run, step, ended)
+	}
+	o.Report = func(result runner.Result) {
+		r.results = append(r.results, result)
+		report(result)
+	}
+	rehearsal, err := runner.Rehearse(o)
+	if err != nil {
+		return Recording{}, err
+	}
+	defer rehearsal.Close()
+	env, _ := o.Workspace.Env() // the command has shown its problems
+	r.redactor = env.Redactor(job)
+	if err = rehearsal.Begin(job, env); err == nil {
+		err = rehearsal.Once(ctx, job, runner.OnceOptions{DryRun: true})
+	}
+	if err == nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return Recording{}, err
+	}
+	return r.save(o.Workspace, job.Files[0].Path, r.results[0].Slot.Format(time.RFC3339))
+}
+
+// note takes the lock, and learns of the credentials that the run has obtained.
+func (r *recorder) note(call *kind.Call) (unlock func()) {
+	r.mu.Lock()
+	r.redactor = call.Redactor
+	return r.mu.Unlock
+}
+
+func (r *recorder) entry(fields object, err error) object {
+	if err != nil {
+		fields = object{"error": err.Error()}
+		for name, class := range classes {
+			if got, _ := kind.Classify(err); got == class {
+				fields["class"] = name
+			}
+		}
+	}
+	if r.key != "" {
+		fields["key"] = r.key
+	}
+	return fields
+}
+
+func (r *recorder) fixtures() object {
+	all := object{}
+	for name, byKey := range r.sources {
+		var fixtures []object
+		for _, key := range slices.Sorted(maps.Keys(byKey)) {
+			fixtures = append(fixtures, byKey[key]...)
+		}
+		all[name] = fixtures
+	}
+	return all
+}
+
+type recordedSource struct {
+	kind.Source
+	*recorder
+	name    string
+	selects bool
+}
+
+func (k *recordedSource) Complete(ctx context.Context, call *kind.Call, items []kind.Item) {
+	if completer, can := k.Source.(kind.Completer); can {
+		completer.Complete(ctx, call, items)
+	}
+}
+
+func (k *recordedSource) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) {
+	fetched, err := k.Source.Fetch(ctx, call)
+	defer k.note(call)()
+	batches := fetched.Batches
+	if err != nil || len(batches) == 0 {
+		batches = []kind.Batch{{Err: err}}
+	}
+	var fixtures []object
+	for i, batch := range batches {
+		fields := object{}
+		if !k.selects {
+			fields["items"] = append([]kind.Item{}, batch.Items...)
+		}
+		if batch.Data != nil && (k.selects || !k.Traits().Stream) { // a feed's data repeats its items
+			fields["data"] = batch.Data
+		} else if k.selects {
+			fields["data"] = []any{}
+		}
+		if fields["text"] = ""; i == 0 {
+			fields["text"] = fetched.Text
+		}
+		fixtures = append(fixtures, k.entry(fields, batch.Err))
+	}
+	if k.sources[k.name] == nil {
+		k.sources[k.name] = map[string][]object{}
+	}
+	k.sources[k.name][k.key] = fixtures
+	return fetched, err
+}
+
+type recordedModel struct {
+	kind.Model
+	*recorder
+}
+
+func (k *recordedModel) Ask(ctx context.Context, call *kind.Call, question kind.Question) (kind.Reply, error) {
+	reply, err := k.Model.Ask(ctx, call, question)
+	defer k.note(call)()
+	for _, result := range question.Turns[len(question.Turns)-1].Results {
+		if asked := k.calls[result.ID]; asked != nil && result.Failed {
+			asked["error"] = result.Text
+		} else if asked != nil {
+			asked["result"] = result.Text
+		}
+	}
+	fields := object{"tokens": reply.Tokens.Input + reply.Tokens.Output}
+	if reply.Text != "" {
+		fields["text"] = reply.Text
+	}
+	var calls []object
+	for _, asked := range reply.Calls {
+		recorded := object{"tool": asked.Name}
+		if arguments, _ := kind.ParseJSON([]byte(asked.Arguments)); arguments != nil {
+			if fields, isObject := arguments.(object); isObject {
+				recorded["arguments"] = fields
+			}
+		}
+		k.calls[asked.ID], calls = recorded, append(calls, recorded)
+	}
+	if calls != nil {
+		fields["calls"] = calls
+	}
+	k.replies = append(k.replies, k.entry(fields, err))
+	return reply, err
+}

@@ -1,0 +1,98 @@
+package source
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"runner/runner/kind"
+	"runner/runner/service/ical"
+	"runner/spec"
+)
+
+// Offline is what a source can do in a job's test, without the network, a command or a wait.
+type Offline struct{ Source kind.Source }
+
+// Local gives a source that reads the same files, if those are all that it reads.
+func (o Offline) Local(call *kind.Call) (kind.Source, bool) {
+	var places []spec.Template
+	switch s := o.Source.(type) {
+	case *file:
+		return &file{Path: s.Path}, true
+	case *feed:
+		places = s.URL
+	case *icalFile:
+		places = []spec.Template{s.URL}
+	}
+	for _, t := range places {
+		if place, err := call.Text(t); err != nil || strings.Contains(place, "://") {
+			return nil, false
+		}
+	}
+	return o.Source, places != nil
+}
+
+// Complete leaves items as they are when their articles cannot be had.
+func (o Offline) Complete(items []kind.Item) {
+	if f, isFeed := o.Source.(*feed); isFeed && f.FullText {
+		for _, item := range items {
+			if item["full_text"] == nil {
+				item["summary"], item["full_text"] = item["text"], false
+			}
+		}
+	}
+}
+
+// Parse reads a saved document as the source reads one of its places. Name is the document's file, if it has one.
+func (o Offline) Parse(ctx context.Context, call *kind.Call, name string, saved []byte) (kind.Fetched, error) {
+	zone := call.Slot.Location()
+	switch s := o.Source.(type) {
+	case *feed:
+		data, err := parseFeed(saved, "", nil, name)
+		items := kind.Items(data, zone)
+		return fromOnePlace(name, listing(items), data, items), err
+	case *icalFile:
+		text, err := decodeDeclared(ical.Unfold(saved), "")
+		if err != nil {
+			return kind.Fetched{}, err
+		}
+		return s.list(ctx, call, name, text)
+	case *page:
+		return s.parseSaved(call, saved)
+	case *file:
+		if name == "" {
+			name = s.Path.Source
+		}
+		text, batch, err := parseFile(saved, name, call.Slot, zone)
+		return kind.Fetched{Data: batch.Data, Text: text, Batches: []kind.Batch{batch}}, err
+	}
+	text, err := spec.DecodeText(saved)
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	text = strings.TrimRight(text, "\r\n")
+	data, items := parseUndeclared(text, zone)
+	if _, printed := o.Source.(*command); !printed && fileParser(name) != nil { // the ending stands for a declared type
+		data, err = fileParser(name)(text)
+		items = kind.Items(data, zone)
+	}
+	return fromOnePlace(name, text, data, items), err
+}
+
+func (p *page) parseSaved(call *kind.Call, saved []byte) (kind.Fetched, error) {
+	address, err := call.URL(p.URL)
+	picks := p.selectors(func(key string, cause error) { err = fmt.Errorf("%s: %w", key, cause) })
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	read, err := parsePage(call, &kind.Response{Status: http.StatusOK, Body: saved, URL: address})
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	records, text, err := picks.records(read)
+	if err != nil {
+		return kind.Fetched{}, err
+	}
+	return p.fetched(call, address.Host, text, records), nil
+}

@@ -1,0 +1,26 @@
+package state
+
+// OpenScratch opens empty state in memory. It writes no file, and is gone when it is closed.
+func OpenScratch() (*Store, error) {
+	s := &Store{path: "memory", Locks: &Locks{}, scratch: true}
+	if err := s.openEmpty(); err != nil {
+		return nil, err
+	}
+	s.writer = startWriter(s)
+	return s, nil
+}
+
+// IsScratch reports whether the store came from OpenScratch.
+func (s *Store) IsScratch() bool { return s.scratch }
+
+// Clear empties a scratch store, which costs far less than opening another.
+func (s *Store) Clear() error {
+	if !s.scratch {
+		panic("state: only a scratch store may be cleared")
+	}
+	tables, err := all(s.Reader, single[string], `SELECT name FROM sqlite_schema WHERE type = 'table'`)
+	if err != nil {
+		return err
+	}
+	return s.Write(Each(tables, func(tx *Tx, table string) error { return tx.exec(`DELETE FROM ` + table) }))
+}
