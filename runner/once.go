@@ -26,7 +26,7 @@ type OnceOptions struct {
 // Once runs a job now, or finishes its undelivered run.
 func (e *Engine) Once(ctx context.Context, job *spec.Job, o OnceOptions) error {
 	version := workspace.VersionOf(job)
-	t := &turn{Engine: e, id: job.ID, job: job, version: version.ID()}
+	t := &turn{Engine: e, id: job.ID, job: job, version: version.ID(), asked: true}
 	wanted := occurrence{slot: e.Now().Truncate(time.Second).In(job.Timetable.Zone), cause: "once " + rand.Text(), OnceOptions: o,
 		claim: func(tx *state.Tx) error { return tx.PutVersion(version) }}
 	if o.DryRun {

@@ -22,6 +22,11 @@ type Record struct {
 	Tokens     int              `json:"tokens"`
 	Commit     string           `json:"commit"`
 	Deliveries []state.Delivery `json:"deliveries"`
+	// Model is the one that answered, and PassedOver says why those before it did not.
+	Model      string             `json:"model,omitempty"`
+	PassedOver []state.PassedOver `json:"passed_over,omitempty"`
+	// Cost is that of the calls to models that have a price.
+	Cost state.Money `json:"cost,omitempty"`
 	// Key is the for_each key, and Values are those that the job tracks.
 	Key      string             `json:"key,omitempty"`
 	Values   map[string]float64 `json:"values,omitempty"`
@@ -48,6 +53,7 @@ func RecordOf(run *state.Run) Record {
 	}
 	record := Record{Job: run.Name, Slot: local(run.Slot), Status: run.Status, Reason: run.Reason, Stage: run.Stage, Error: run.Error,
 		Items: run.Items, Tokens: run.Tokens, Commit: run.Commit, Deliveries: append([]state.Delivery{}, run.Deliveries...),
+		Model: run.Model, PassedOver: run.PassedOver, Cost: run.Cost,
 		Key: run.Entry, Values: run.Values, Note: run.Note, Started: local(run.Started), Finished: local(run.Finished)}
 	for i := range record.Deliveries {
 		record.Deliveries[i].Status = record.Deliveries[i].Status.Public()

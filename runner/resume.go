@@ -45,11 +45,15 @@ func (t *turn) recover(record *state.Run) error {
 	if err := outbox.Recover(run, parts); err != nil {
 		return err
 	}
+	why := fmt.Sprintf("the run was interrupted %d times", record.Interruptions)
+	switch {
+	case record.Acted != "" && len(parts) == 0:
+		why = fmt.Sprintf("the run was interrupted after %s may have changed something; see 'runner show %d', and 'runner retry %[2]d' to run it again",
+			record.Acted, record.ID)
 	// Nobody would be told that an alert was given up.
-	if record.Interruptions < maxInterruptions || alert.IsQueue(t.id) || len(parts) > 0 && !record.Has(state.PartPending) {
+	case record.Interruptions < maxInterruptions || alert.IsQueue(t.id) || len(parts) > 0 && !record.Has(state.PartPending):
 		return nil
 	}
-	why := fmt.Sprintf("the run was interrupted %d times", record.Interruptions)
 	if err := outbox.Abandon(run, parts, interrupted(record, why), why); err != nil {
 		return err
 	}
@@ -61,6 +65,8 @@ func interrupted(record *state.Run, why string) state.Outcome {
 	outcome := state.Outcome{Status: state.Failed, Reason: state.Interrupted, Error: why}
 	if !record.Saved.IsZero() {
 		outcome.Stage = spec.StageSink
+	} else if record.Acted != "" {
+		outcome.Stage = spec.StageModel
 	}
 	return outcome
 }

@@ -51,7 +51,7 @@ func (a *app) history(engine *runner.Engine, names []string, n int) (err error) 
 	for i := range runs {
 		r := runner.RecordOf(&runs[i])
 		if records[i] = r; !a.json {
-			rows.add(r.ID, r.Title(), clock(r.Slot), standing(r), strconv.Itoa(r.Items), strconv.Itoa(r.Tokens), explanation(r))
+			rows.add(r.ID, r.Title(), clock(r.Slot), standing(r), strconv.Itoa(r.Items), withCost(strconv.Itoa(r.Tokens), r.Cost), explanation(r))
 		}
 	}
 	if a.json {

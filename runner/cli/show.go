@@ -43,8 +43,10 @@ func (a *app) printAccount(account runner.Account) {
 		receipts.add(r.Sink, fmt.Sprint("part ", r.Part), string(r.Status), clock(r.SentAt), count(r.Attempts, "attempt"), cmp.Or(r.Error, r.Ref))
 	}
 	section(a.stdout, "steps", steps.String())
+	section(a.stdout, "models", modelsOf(account.Record))
 	section(a.stdout, "system", account.System)
 	section(a.stdout, "prompt", account.Prompt)
+	section(a.stdout, "turns", transcript(account.Turns))
 	if strings.TrimSpace(account.Output) != strings.TrimSpace(account.Message) {
 		section(a.stdout, "output", account.Output)
 	}

@@ -55,6 +55,10 @@ func (a *app) status(engine *runner.Engine, names []string) error {
 			note = fmt.Sprintf("edit rejected, the last good version runs: %s", health.Problem)
 		}
 		rows.add(health.Job, status, last, clock(health.Next), strconv.Itoa(health.Pending), note)
+		const shownMonths = 2
+		for _, usage := range health.Usage[max(len(health.Usage)-shownMonths, 0):] {
+			rows.add("· "+usage.Month, "", "", "", "", withCost(count(usage.Tokens, "token"), usage.Cost))
+		}
 		for _, source := range health.Sources {
 			if source.Status != "ok" {
 				rows.add(strings.Join(strings.Fields("· "+source.Key+" "+source.Name+" "+source.Address), " "), source.Status, "", "", "",

@@ -32,6 +32,8 @@ type Call struct {
 	Spawned func(Group) error
 	// State is the folder of the runner's state, from which tools are kept.
 	State string
+	// Workdir is where a command runs that names no folder of its own. It may be zero.
+	Workdir spec.Template
 	// Guard is that of the attempt. Without one, no value may name a host.
 	Guard *Guard
 }

@@ -77,8 +77,8 @@ func (c Command) program(call *Call) (Program, error) {
 		p.Env = append(p.Env, name+"="+value)
 	}
 	var err error
-	if !c.Workdir.IsZero() {
-		p.Dir, err = call.Path(c.Workdir)
+	if dir := cmp.Or(c.Workdir, call.Workdir); !dir.IsZero() {
+		p.Dir, err = call.Path(dir)
 	}
 	return p, err
 }

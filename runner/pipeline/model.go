@@ -4,83 +4,60 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
-	"runner/runner/kind"
+	"runner/runner/ask"
+	"runner/runner/prompt"
 	"runner/runner/state"
 	"runner/spec"
 )
 
 // ask renders the prompt and tries the models in order. If all fail, the message will be a fallback.
-func (p *pipeline) ask(ctx context.Context) (err error) {
+func (p *pipeline) ask(ctx context.Context) error {
 	if len(p.Job.Models) == 0 {
 		return nil
 	}
-	var question kind.Question
-	if question.System, err = p.render(ctx, p.Job.System.Template, &p.scope); err == nil {
-		question.Prompt, err = p.render(ctx, p.Job.Prompt.Template, &p.scope)
-	}
-	if err == nil && strings.TrimSpace(question.Prompt) == "" {
-		err = fmt.Errorf("%s: the prompt came out empty", p.Job.Prompt.At)
-	}
+	request, err := p.request(ctx)
 	if err != nil {
 		return failed(spec.StagePrompt, err)
 	}
-	p.Detail.System, p.Detail.Prompt = question.System, question.Prompt
-
-	var failures error
-	for _, model := range p.Job.Models {
-		answer, err := p.askModel(ctx, model, question)
-		if err == nil {
-			p.Detail.Output = p.Call.Redactor.Scrub(answer)
-			p.scope.Output, p.scope.JSON = p.Detail.Output, parseAnswer(p.Detail.Output)
-			return nil
-		}
-		failures = joinErrors(failures, fmt.Errorf("%s: %w", model.Label(), err))
-		if ctx.Err() != nil {
-			return failed(spec.StageModel, failures)
-		}
+	p.Detail.System, p.Detail.Prompt = request.System, request.Prompt
+	answer, err := ask.Models(ctx, p.Run, request)
+	if err == nil {
+		p.Detail.Output, p.scope.Output, p.scope.JSON = answer.Text, answer.Text, answer.JSON
+		return nil
 	}
-	if fallback := p.Job.Fallback; fallback.None || fallback.Template.IsZero() && len(p.Job.Sources) == 0 {
-		return failed(spec.StageModel, failures)
+	if _, unstored := errors.AsType[*state.Error](err); unstored || ctx.Err() != nil || !p.fallsBack(err) {
+		return failed(spec.StageModel, err)
 	}
-	p.modelFailure = failures
-	p.degrade(state.Fallback, spec.StageModel, failures)
+	p.modelFailure = err
+	p.degrade(state.Fallback, spec.StageModel, err)
 	return nil
 }
 
-func (p *pipeline) askModel(ctx context.Context, model *spec.Model, question kind.Question) (answer string, err error) {
-	target := model.Kind.(kind.Model)
-	endpoint, unnamed := target.Endpoint(p.CallIn(ctx, &p.scope))
-	if unnamed == nil { // otherwise Ask fails in the same way, and that is recorded as a step
-		resume := p.Waiting()
-		leave, err := p.Gates.Enter(ctx, "model "+endpoint, model.Concurrency, p.Job.Priority)
-		resume()
-		if err != nil {
-			return "", err
-		}
-		defer leave()
+func (p *pipeline) request(ctx context.Context) (request ask.Request, err error) {
+	request.Scope = &p.scope
+	if request.System, err = p.render(ctx, p.Job.System.Template, &p.scope); err != nil {
+		return request, err
 	}
-	err = p.Retry(ctx, p.Step(spec.StageModel, model.Label(), &model.Entry, false), func(ctx context.Context, record *state.Step) error {
-		reply, err := target.Ask(ctx, p.CallIn(ctx, &p.scope), question)
-		answer, record.Tokens = reply.Text, reply.Tokens.Input+reply.Tokens.Output
-		p.Record.Tokens += record.Tokens
-		return err
-	})
-	return answer, err
+	if request.Pieces, err = prompt.Render(ctx, p.Job.Prompt.Template, &p.scope); err != nil {
+		return request, err
+	}
+	if request.Prompt, err = p.textOf(request.Pieces); err == nil && strings.TrimSpace(request.Prompt) == "" {
+		err = fmt.Errorf("%s: the prompt came out empty", p.Job.Prompt.At)
+	}
+	return request, err
 }
 
-var fencedAnswer = regexp.MustCompile("(?s)\\A```(?:json|JSON)?[ \t]*\n(.*)\n```\\z")
-
-// parseAnswer gives a model's answer as data if it is JSON, bare or fenced, and otherwise nil.
-func parseAnswer(answer string) any {
-	answer = strings.TrimSpace(answer)
-	if fenced := fencedAnswer.FindStringSubmatch(answer); fenced != nil {
-		answer = fenced[1]
+// fallsBack reports whether a fallback stands in for the models. A list of the sources is no stand-in for an agent's
+// work, unless the job says so or the budget stopped the agent before it changed anything.
+func (p *pipeline) fallsBack(failure error) bool {
+	job := p.Job
+	if job.Fallback.None || job.Fallback.Template.IsZero() && len(job.Sources) == 0 {
+		return false
 	}
-	data, _ := kind.ParseJSON([]byte(answer))
-	return data
+	isAgent := len(job.Tools) > 0 || len(job.Check.Files) > 0
+	return !isAgent || job.Fallback.Chosen || errors.Is(failure, ask.ErrBudget) && p.Record.Acted == ""
 }
 
 // isUnconfigured reports whether the models failed for want of a variable, and names it.

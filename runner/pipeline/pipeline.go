@@ -158,6 +158,10 @@ func (p *pipeline) render(ctx context.Context, t spec.Template, scope *prompt.Sc
 	if err != nil {
 		return "", err
 	}
+	return p.textOf(pieces)
+}
+
+func (p *pipeline) textOf(pieces prompt.Pieces) (string, error) {
 	text, err := pieces.Text(p.Call.Env)
 	return p.Call.Redactor.Scrub(text), err
 }

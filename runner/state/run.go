@@ -106,6 +106,7 @@ type Notes struct {
 	Unsure bool `json:"unsure,omitempty"`
 	// Recovered says that the last interruption has been counted, and that no work has begun since.
 	Recovered bool `json:"recovered,omitempty"`
+	Asking
 }
 
 // GapCause begins the Cause of a record that has a Gap.
@@ -134,6 +135,7 @@ type Detail struct {
 	Steps   []Step `json:"steps,omitempty"`
 	System  string `json:"system,omitempty"`
 	Prompt  string `json:"prompt,omitempty"`
+	Turns   []Turn `json:"turns,omitempty"`
 	Output  string `json:"output,omitempty"`
 	Message string `json:"message,omitempty"`
 }

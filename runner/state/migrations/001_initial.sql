@@ -207,3 +207,22 @@ CREATE TABLE sources (
     error   TEXT NOT NULL,
     PRIMARY KEY (job, entry, name, place)
 ) WITHOUT ROWID;
+
+-- What each job's models used on each of its local days. It outlives the history.
+CREATE TABLE spending (
+    job      TEXT NOT NULL,
+    day      TEXT NOT NULL,
+    currency TEXT NOT NULL,
+    tokens   BIGINT NOT NULL,
+    cost     DOUBLE PRECISION NOT NULL,
+    PRIMARY KEY (job, day, currency)
+) WITHOUT ROWID;
+
+-- The models that have failed since they last answered, by a digest of their endpoint.
+CREATE TABLE outages (
+    model    TEXT PRIMARY KEY,
+    failures BIGINT NOT NULL,
+    first_at BIGINT NOT NULL,
+    last_at  BIGINT NOT NULL,
+    error    TEXT NOT NULL
+) WITHOUT ROWID;

@@ -1,0 +1,26 @@
+package spec
+
+import "cmp"
+
+// Budget bounds the tokens that a job uses in one run, and in one local day.
+type Budget struct {
+	Run int `yaml:"run" validate:"min=1"`
+	Day int `yaml:"day" validate:"min=1"`
+}
+
+// OrDefaults fills in the keys that were left out.
+func (b Budget) OrDefaults() Budget {
+	return Budget{Run: cmp.Or(b.Run, 200_000), Day: cmp.Or(b.Day, 2_000_000)}
+}
+
+// Price is what a million tokens cost. The zero value is no price.
+type Price struct {
+	Input    float64 `yaml:"input" validate:"required,min=0,max=1000000000"`
+	Output   float64 `yaml:"output" validate:"required,min=0,max=1000000000"`
+	Currency string  `yaml:"currency" validate:"required,max=10"`
+}
+
+// Of gives the cost of one call.
+func (p Price) Of(input, output int) float64 {
+	return (p.Input*float64(input) + p.Output*float64(output)) / 1e6
+}
