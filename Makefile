@@ -1,9 +1,13 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test test-live soak integration lint bench
+.PHONY: build dist test test-live soak integration lint bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/runner ./cmd/runner
+
+# Archives and Debian packages, in dist/. TARGETS="linux/amd64 darwin/arm64" limits them; VERSION defaults to git's.
+dist:
+	CGO_ENABLED=0 go run -trimpath ./cmd/dist -version '$(VERSION)' $(TARGETS)
 
 # Needs only Go and git. RACE=1 adds the race detector, which also needs a C compiler.
 test:
@@ -19,9 +23,10 @@ SEED ?= 1
 soak:
 	go test -count=1 -timeout 2h -run '^TestCrashes$$' ./runner/e2e -kills $(KILLS) -seed $(SEED)
 
-# Delivers through real servers on loopback. Needs mailpit, ntfy, nats-server, MariaDB and PostgreSQL; .ci/run installs them.
+# Delivers through real servers on loopback. Needs mailpit, ntfy, nats-server, mcp-server-filesystem, MariaDB and PostgreSQL; .ci/run installs them.
+# Also checks what init, export and dist make, with actionlint, systemd-analyze and dpkg-deb.
 integration:
-	go test -tags integration -count=1 -run '^TestReal' ./runner/e2e
+	go test -tags integration -count=1 -run '^TestReal' ./runner/e2e ./runner/scaffold
 
 # Needs golangci-lint v2. .ci/run installs one.
 lint:

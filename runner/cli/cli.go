@@ -18,6 +18,7 @@ import (
 	"runner/runner/pipeline"
 	"runner/runner/sink"
 	"runner/runner/source"
+	"runner/runner/tool"
 	"runner/runner/trigger"
 	"runner/runner/work"
 	"runner/runner/workspace"
@@ -25,7 +26,7 @@ import (
 )
 
 // Catalog is every kind that this program has.
-var Catalog = &spec.Catalog{Sources: source.Kinds, Models: model.Kinds, Sinks: sink.Kinds, Triggers: trigger.Kinds, Compile: pipeline.Check}
+var Catalog = &spec.Catalog{Sources: source.Kinds, Models: model.Kinds, Sinks: sink.Kinds, Triggers: trigger.Kinds, Tools: tool.Kinds, Compile: pipeline.Check}
 
 // The exit codes.
 const (
@@ -99,7 +100,7 @@ func (a *app) root(started *bool) *cobra.Command {
 	root.SetErr(a.stderr)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.jobs, "jobs", "jobs.d", "the jobs `folder`; its parent is the workspace ($RUNNER_JOBS)")
-	flags.StringVar(&a.state, "state", "", "the `folder` that holds the state, in place of the config's or .runner ($RUNNER_STATE)")
+	flags.StringVar(&a.state, "state", "", "the `folder` or postgres:// address that holds the state, in place of the config's or .runner ($RUNNER_STATE)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON object per line ($RUNNER_JSON)")
 	flags.StringVar(&a.nowFlag, "now", "", "start the clock at this RFC 3339 `time` ($RUNNER_NOW)")
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
@@ -107,10 +108,12 @@ func (a *app) root(started *bool) *cobra.Command {
 		*started = err == nil
 		return err
 	}
-	root.AddCommand(a.validateCommand(), a.onceCommand(), a.tickCommand(), a.daemonCommand(), a.nextCommand(), a.whyCommand(),
-		a.statusCommand(), a.historyCommand(), a.showCommand(), a.auditCommand(), a.retryCommand(),
+	root.AddCommand(a.validateCommand(), a.testCommand(), a.onceCommand(), a.tickCommand(), a.daemonCommand(), a.nextCommand(), a.whyCommand(),
+		a.statusCommand(), a.historyCommand(), a.showCommand(), a.stateCommand(), a.auditCommand(), a.retryCommand(),
 		a.decideCommand("approve", "Send a message that is held for approval", true),
 		a.decideCommand("reject", "Drop a message that is held for approval, with its items", false),
+		a.initCommand(), a.importCommand(), a.exportCommand(),
+		a.diffCommand(), a.doctorCommand(),
 		a.versionCommand())
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
