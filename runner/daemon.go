@@ -39,6 +39,13 @@ func (e *Engine) Daemon(ctx context.Context, front Front) error {
 	if err != nil {
 		return err
 	}
+	leave, err := e.Store.Locks.MarkDaemon(front != nil)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	ctx, release := e.whileOwner(ctx)
+	defer release()
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	d := &daemon{dispatcher: e.dispatcher(ctx), watcher: e.Workspace.Watch(watching), poll: time.NewTimer(slowPoll)}
@@ -50,6 +57,12 @@ func (e *Engine) Daemon(ctx context.Context, front Front) error {
 	if front != nil {
 		defer front(d.listener)()
 	}
+	d.listens = front != nil
+	stopTaking, err := d.takeOffers()
+	if err != nil {
+		return err
+	}
+	defer stopTaking()
 	defer e.keepPruning(ctx)()
 	debug.FreeOSMemory()
 	e.Log.Info("daemon started", "workspace", e.Workspace.Root)
@@ -58,7 +71,9 @@ func (e *Engine) Daemon(ctx context.Context, front Front) error {
 	// Only the loops below feed the watchdog, so that systemd notices when they are stuck.
 	watchdog := time.Tick(patience / 2)
 	d.loop(watchdog)
-	d.notify(systemd.SdNotifyStopping)
+	if e.owned(nil) == nil { // otherwise it starts again by itself
+		d.notify(systemd.SdNotifyStopping)
+	}
 	e.Log.Info("daemon stopping", "running", d.running)
 	for d.running > 0 || d.pulled != nil {
 		select {
@@ -70,7 +85,7 @@ func (e *Engine) Daemon(ctx context.Context, front Front) error {
 			d.notify(systemd.SdNotifyWatchdog)
 		}
 	}
-	return nil
+	return e.owned(nil)
 }
 
 func (d *daemon) loop(watchdog <-chan time.Time) {
@@ -80,10 +95,11 @@ func (d *daemon) loop(watchdog <-chan time.Time) {
 	}
 	timer := time.NewTimer(0)
 	for !d.stopping() {
+		d.looped.Store(new(time.Now()))
 		select {
 		case result := <-d.done:
 			d.log(d.finish(result))
-			if !d.next.IsZero() {
+			if !d.next.IsZero() && !d.offers { // with other hosts, the passes keep their own pace
 				timer.Reset(d.until(d.next))
 			}
 			continue
@@ -144,6 +160,8 @@ func (d *daemon) wake() {
 	if err := d.pass(); err != nil {
 		d.log(err)
 		d.next = d.Now().Add(failedPause)
+	} else if d.offers {
+		d.log(d.listener.follow()) // another host may have brought new jobs
 	}
 }
 

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,6 +37,9 @@ type dispatcher struct {
 	// early says that a crowd of jobs is begun ahead of its due time, and passed is the time of the last pass.
 	early  bool
 	passed time.Time
+	// offers says that work is offered to all hosts, and beaten is when this one last showed that it is alive.
+	offers, listens bool
+	beaten          time.Time
 }
 
 type wanted struct {
@@ -55,11 +59,17 @@ func (e *Engine) dispatcher(ctx context.Context) *dispatcher {
 	limit := unix.Rlimit{Cur: 1024}
 	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // the usual limit stands in
 	capacity := int(max(min(limit.Cur/descriptorsPerRun, most), 1))
+	if e.Workers > 0 || e.Store.Shared() {
+		capacity = min(capacity, cmp.Or(e.Workers, defaultWorkers))
+	}
 	return &dispatcher{Engine: e, ctx: ctx, active: map[string]bool{}, resting: map[string]time.Time{}, capacity: capacity, done: make(chan served, 256)}
 }
 
 // pass starts whatever is owed now.
 func (d *dispatcher) pass() error {
+	if err := d.Store.Locks.MarkPass(d.Now()); err != nil {
+		d.Log.Warn("the time of this pass could not be noted for doctor", "error", err)
+	}
 	now := d.Now()
 	if d.passed.Sub(now) > smallStep {
 		if err := d.rewind(); err != nil {
@@ -87,7 +97,12 @@ func (d *dispatcher) pass() error {
 			delete(d.resting, id)
 		}
 	}
-	for _, id := range append(rows, woken...) {
+	if rows = append(rows, woken...); d.Store.Shared() {
+		if rows, err = d.share(rows); err != nil {
+			return err
+		}
+	}
+	for _, id := range rows {
 		d.want(id, time.Time{})
 	}
 	if d.early {
@@ -133,17 +148,20 @@ func (d *dispatcher) want(id string, at time.Time) {
 func (d *dispatcher) launch() {
 	for ; len(d.queue) > 0 && d.running < d.capacity && !d.stopping(); d.queue = d.queue[1:] {
 		d.running++
-		go func(job wanted) {
-			result := served{id: job.id}
-			defer func() {
-				if fault := recover(); fault != nil { // one job's data must not stop the others
-					result.err = fmt.Errorf("internal error: %v", fault)
-				}
-				d.done <- result
-			}()
-			result.next, result.err = d.serve(d.ctx, job.id, job.at)
-		}(d.queue[0])
+		go func(job wanted) { d.done <- d.serveSafely(job) }(d.queue[0])
 	}
+}
+
+// serveSafely may be called from any goroutine.
+func (d *dispatcher) serveSafely(job wanted) (result served) {
+	result.id = job.id
+	defer func() {
+		if fault := recover(); fault != nil { // one job's data must not stop the others
+			result.err = fmt.Errorf("internal error: %v", fault)
+		}
+	}()
+	result.next, result.err = d.serve(d.ctx, job.id, job.at)
+	return result
 }
 
 // finish notes the end of a job's turn, and returns its error if that is one to report.
@@ -187,8 +205,12 @@ const longestSleep = 30 * time.Second
 
 // until is how long to sleep for a time, which may be zero for never.
 func (e *Engine) until(t time.Time) time.Duration {
-	if t.IsZero() {
-		return longestSleep
+	longest := longestSleep
+	if e.Store.Shared() {
+		longest = sharedSleep
 	}
-	return min(t.Sub(e.Now()), longestSleep)
+	if t.IsZero() {
+		return longest
+	}
+	return min(t.Sub(e.Now()), longest)
 }

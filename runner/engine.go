@@ -27,6 +27,10 @@ type Options struct {
 	// ReadOnly leaves missing state uncreated.
 	ReadOnly bool
 	Pull     Pull
+	// Labels, Workers and Release describe this host to the others that share the state.
+	Labels  []string
+	Workers int
+	Release string
 	// Reload makes Daemon read the files at once.
 	Reload <-chan os.Signal
 	// Now is the clock, and Simulated says that it is made up.
@@ -58,9 +62,16 @@ type Engine struct {
 	Store *state.Store
 
 	host     *work.Host
-	versions interface{ Job(version string) (*spec.Job, error) }
-	head     workspace.Head
-	env      atomic.Pointer[spec.Env]
+	versions interface {
+		Job(version string) (*spec.Job, error)
+	}
+	head workspace.Head
+	env  atomic.Pointer[spec.Env]
+	// With shared state, commitInUse is that of the newest checkout, and behind says that this host's is older.
+	commitInUse atomic.Pointer[string]
+	behind      atomic.Bool
+	// looped is when the daemon's loop last came round. It is nil outside a daemon.
+	looped atomic.Pointer[time.Time]
 	// alerted holds the queues that have a new alert.
 	alerted  sync.Map
 	draining chan struct{}
@@ -77,11 +88,14 @@ func Open(o Options) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	if e.Store, err = state.Open(dir, state.Options{Create: !o.ReadOnly, Simulated: o.Simulated}); err != nil {
+	if e.Store, err = e.openState(dir, !o.ReadOnly); err != nil {
 		return nil, err
 	}
+	if now, shared := e.Store.Clock(); shared && !o.Simulated {
+		e.Now = now
+	}
 	e.versions = workspace.NewVersions(o.Workspace.Catalog, e.Store)
-	e.host = o.newHost()
+	e.host = e.newHost()
 	e.host.Store, e.host.Draining = e.Store, e.draining
 	e.host.Queued = func(id string) { e.alerted.Store(id, true) }
 	return e, nil
@@ -109,9 +123,12 @@ func (e *Engine) reloadEnv() {
 // sync takes in the workspace's edits.
 func (e *Engine) sync() (workspace.Change, error) {
 	e.reloadEnv()
-	change, err := e.Workspace.Sync(e.Store, workspace.Clock{Now: e.Now(), Simulated: e.Simulated})
+	change, err := e.Workspace.Sync(e.Store, workspace.Clock{Now: e.Now(), Simulated: e.Simulated || e.Store.Shared()})
 	if err != nil {
 		return change, err
+	}
+	if e.behind.Swap(change.Behind) != change.Behind && change.Behind {
+		e.Log.Warn("this host's checkout is older than another's, so the jobs stay as that one has them")
 	}
 	for _, file := range change.Rejected {
 		e.Log.Error("edit rejected; the last good version, if any, keeps running", "file", file.Path, "problem", file.Problem)

@@ -59,7 +59,7 @@ func (e *Engine) passOn(run *work.Run) state.Change {
 			default:
 				continue
 			}
-			tx.OnCommit(func() { e.host.Queued(dependents[i].Job) })
+			err = cmp.Or(err, e.host.Wake(tx, dependents[i].Job))
 		}
 		return err
 	}

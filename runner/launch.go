@@ -79,7 +79,7 @@ func (t *turn) newRecord(slot time.Time, cause string) *state.Run {
 	now := t.now()
 	record := &state.Run{Job: t.id, Name: t.job.Name, Version: t.version, Slot: slot, Cause: cause, Started: now, Wake: now}
 	if record.Status = state.Running; !t.Store.IsScratch() {
-		record.Commit = t.head.Commit(t.Workspace)
+		record.Commit = t.commit()
 	}
 	return record
 }
@@ -98,7 +98,11 @@ func (t *turn) start(job *spec.Job, record *state.Run) *work.Run {
 	}
 	run.OnFinish = state.All(t.crier(told).Outcome(record), t.passOn(run))
 	run.OnHold = func(approvals []*spec.Approval) state.Change {
-		return t.crier(audience{job, record.Version}).Awaiting(record, approvals, run.Detail.Message)
+		dashboard, err := run.Call.Env.Text(job.Dashboard)
+		if err != nil {
+			t.Log.Warn("the approval notice has no link to the dashboard", "error", err)
+		}
+		return t.crier(audience{job, record.Version}).Awaiting(record, approvals, run.Detail.Message, dashboard)
 	}
 	run.OnLoad = t.setLoad
 	return run

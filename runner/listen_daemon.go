@@ -44,7 +44,7 @@ func (e *Engine) listener(ctx context.Context, served bool) *Listener {
 
 // follow starts the triggers of new and edited jobs, and stops those of the old.
 func (l *Listener) follow() error {
-	rows, err := l.engine.Store.Listening()
+	rows, err := l.engine.listening()
 	if err != nil {
 		return err
 	}

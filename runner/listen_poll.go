@@ -54,7 +54,7 @@ func (p *polling) poll() (added bool, again time.Duration, err error) {
 
 // pollOnce is a tick's look at the triggers. A trigger's own failure is alerted, and stops no job.
 func (e *Engine) pollOnce() error {
-	rows, err := e.Store.Listening()
+	rows, err := e.listening()
 	for _, row := range rows {
 		triggers, unloaded := e.triggersOf(row)
 		err = errors.Join(err, unloaded)

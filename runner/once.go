@@ -25,8 +25,10 @@ type OnceOptions struct {
 
 // Once runs a job now, or finishes its undelivered run.
 func (e *Engine) Once(ctx context.Context, job *spec.Job, o OnceOptions) error {
+	ctx, release := e.whileOwner(ctx)
+	defer release()
 	version := workspace.VersionOf(job)
-	t := &turn{Engine: e, id: job.ID, job: job, version: version.ID(), asked: true}
+	t := &turn{Engine: e, id: job.ID, job: job, version: version.ID(), asked: true, attendant: attendantOf(ctx)}
 	wanted := occurrence{slot: e.Now().Truncate(time.Second).In(job.Timetable.Zone), cause: "once " + rand.Text(), OnceOptions: o,
 		claim: func(tx *state.Tx) error { return tx.PutVersion(version) }}
 	if o.DryRun {
@@ -40,7 +42,7 @@ func (e *Engine) Once(ctx context.Context, job *spec.Job, o OnceOptions) error {
 	if errors.Is(err, errBusy) { // only the lock's holder records
 		run := t.start(job, t.newRecord(wanted.slot, wanted.cause))
 		run.Record.Outcome, run.Record.Note = state.Outcome{Status: state.Skipped, Reason: state.Overlap}, "the job is already running"
-		e.report(resultOf(run))
+		t.report(resultOf(run))
 		return nil
 	}
 	if err != nil {

@@ -15,12 +15,15 @@ import (
 
 // stateDir is the State option, else the config's, else .runner in the root.
 func (e *Engine) stateDir() (dir string, err error) {
+	if state.IsShared(e.State) {
+		return e.State, nil
+	}
 	if e.State != "" {
 		dir, err = filepath.Abs(e.State)
 	} else {
 		dir, err = e.configuredStateDir()
 	}
-	if err != nil || e.ReadOnly {
+	if err != nil || e.ReadOnly || state.IsShared(dir) {
 		return dir, err
 	}
 	return dir, checkPlace(e.Workspace, dir)
@@ -31,6 +34,9 @@ func (e *Engine) configuredStateDir() (string, error) {
 	dir, err := e.env.Load().Text(config.State)
 	if err != nil {
 		return "", fmt.Errorf("the config's state: %w", err)
+	}
+	if state.IsShared(dir) {
+		return dir, nil
 	}
 	if dir == "" {
 		dir = ".runner"
@@ -48,6 +54,38 @@ func (e *Engine) configuredStateDir() (string, error) {
 		err = fmt.Errorf("%s holds no job file and no config, so no new state is made in %s; add a job, or name the state with --state", e.Workspace.Dir, dir)
 	}
 	return dir, err
+}
+
+func (e *Engine) openState(place string, create bool) (*state.Store, error) {
+	o := state.Options{Create: create, Simulated: e.Simulated}
+	if state.IsShared(place) {
+		config, problems := e.Workspace.Loader().Config()
+		o.Workspace, o.Host = config.Name, e.self().ID
+		// Under a name that is wrong, new state would forget what has been sent.
+		if o.Create = create && !problems.Failed(); create && !o.Create {
+			store, err := state.Open(place, o)
+			if err == nil && !store.Shared() {
+				return nil, errors.Join(errors.New(problems.Summary()), store.Close())
+			}
+			return store, err
+		}
+	}
+	return state.Open(place, o)
+}
+
+// CopyState copies the whole state to a place that has none, and counts the rows.
+func (e *Engine) CopyState(place string) (rows int, err error) {
+	if !state.IsShared(place) {
+		if place, err = filepath.Abs(place); err != nil {
+			return 0, err
+		}
+	}
+	to, err := e.openState(place, true)
+	if err != nil {
+		return 0, err
+	}
+	rows, err = e.Store.CopyTo(to)
+	return rows, errors.Join(err, to.Close())
 }
 
 func exists(path string) bool {

@@ -30,7 +30,7 @@ func (e *Engine) startPull(ctx context.Context, unlessWithin time.Duration) <-ch
 }
 
 func (e *Engine) pull(ctx context.Context, unlessWithin time.Duration) (moved bool) {
-	unlock, err := e.Store.Locks.TryJob(pullLock)
+	unlock, err := e.Store.Locks.TryJob(e.ownKey(pullLock))
 	due := false
 	if unlock != nil {
 		defer unlock()
@@ -67,11 +67,11 @@ func (e *Engine) claimFetch(unlessWithin time.Duration) (bool, error) {
 	if unlessWithin == 0 {
 		return true, nil
 	}
-	stored, err := e.Store.Meta(lastFetch)
+	stored, err := e.Store.Meta(e.ownKey(lastFetch))
 	last, _ := time.Parse(time.RFC3339Nano, stored) // never is long ago
 	now := e.Now()
 	if err != nil || !last.After(now) && now.Sub(last) < unlessWithin {
 		return false, err
 	}
-	return true, e.Store.Write(func(tx *state.Tx) error { return tx.SetMeta(lastFetch, now.Format(time.RFC3339Nano)) })
+	return true, e.Store.Write(func(tx *state.Tx) error { return tx.SetMeta(e.ownKey(lastFetch), now.Format(time.RFC3339Nano)) })
 }

@@ -23,7 +23,7 @@ func (e *Engine) byHand(ctx context.Context, id, name, lastVersion string, act f
 		return fmt.Errorf("%s: %w; try again when it has finished", name, err)
 	}
 	defer unlock()
-	t := &turn{Engine: e, id: id, version: lastVersion, asked: true}
+	t := &turn{Engine: e, id: id, version: lastVersion, asked: true, attendant: attendantOf(ctx)}
 	row, err := e.Store.Job(id)
 	if err != nil {
 		return err
@@ -94,11 +94,21 @@ func (e *Engine) Retry(ctx context.Context, id string, unsure bool) error {
 	})
 }
 
-// Decide approves or rejects the message that a run is holding.
-func (e *Engine) Decide(ctx context.Context, id string, approve bool) error {
+// Decide approves or rejects the message that a run is holding. An edited text, unless it is empty, is approved in
+// its place.
+func (e *Engine) Decide(ctx context.Context, id string, approve bool, edited string) error {
 	return e.onRun(ctx, id, func(t *turn, record *state.Run) error {
 		if !record.Has(state.PartHeld) {
 			return fmt.Errorf("%w: run %s is %s, and awaits no approval", ErrNothingToDo, id, record.Status)
+		}
+		if approve && edited != "" {
+			run, parts, err := t.reopen(record)
+			if err == nil {
+				err = outbox.Edit(ctx, run, parts, edited)
+			}
+			if err != nil {
+				return err
+			}
 		}
 		return t.request(ctx, record, outbox.Request{Approve: approve, Reject: !approve})
 	})
@@ -118,7 +128,7 @@ func (t *turn) restart(ctx context.Context, record *state.Run) error {
 		return fmt.Errorf("%w: the job no longer has the for_each entry of run %d", ErrNothingToDo, record.ID)
 	}
 	now := t.Now()
-	record.Version, record.Commit, record.Wake = t.version, t.head.Commit(t.Workspace), now
+	record.Version, record.Commit, record.Wake = t.version, t.commit(), now
 	record.Outcome, record.Notes, record.Items = state.Outcome{Status: state.Running}, state.Notes{Forced: record.Forced, Asking: state.Asking{Cost: record.Cost}}, 0
 	run := t.start(t.job, record)
 	err := run.SaveDetail(func(tx *state.Tx) error { return tx.Restart(record) })

@@ -25,6 +25,8 @@ func (e *Engine) begin() error {
 
 // Tick runs what is owed, keeps starting what falls due meanwhile, and returns when it is idle.
 func (e *Engine) Tick(ctx context.Context) error {
+	ctx, release := e.whileOwner(ctx)
+	defer release()
 	if err := e.begin(); err != nil {
 		return err
 	}
@@ -73,5 +75,5 @@ func (e *Engine) Tick(ctx context.Context) error {
 	if change.Stalled != "" {
 		note(errors.New("no job can run: " + change.Stalled))
 	}
-	return errors.Join(failures...)
+	return e.owned(errors.Join(failures...))
 }

@@ -15,6 +15,9 @@ import (
 // turn is the time for which one job's lock is held.
 type turn struct {
 	*Engine
+	// attendant, unless nil, also gets the results.
+	attendant *resultList
+
 	id string
 	// job is the current version.
 	job     *spec.Job
@@ -76,6 +79,9 @@ func (t *turn) serve(ctx context.Context) (next time.Time, err error) {
 		return next, err
 	}
 	t.job, t.version = slots[len(slots)-1].job, row.Version
+	if !t.takes(t.job) {
+		return next, errElsewhere
+	}
 	if err := t.takeOver(); err != nil {
 		return next, err
 	}

@@ -17,6 +17,8 @@ type Policy struct {
 	Mode    Mode          `yaml:"mode" validate:"oneof=live paused dry-run"`
 	// Priority orders the runs that queue; higher is first.
 	Priority int `yaml:"priority" validate:"min=-1000000,max=1000000"`
+	// RunsOn keeps the job to the hosts that have all these labels, when several share the state.
+	RunsOn []string `yaml:"runs_on" validate:"dive,min=1,excludesall=0x2C"`
 }
 
 // CatchUp says what becomes of a backlog of slots. By default the latest stands in for all.

@@ -6,7 +6,7 @@ import (
 )
 
 // rows are the table. To add one, write a function like those below and list it here.
-var rows = []func(*lab) row{burst, once, idleTick, validate, idleMemory, idleCPU, nextMedian, nextWorst, splitMegabyte, splitGrowth, rowsGrowth, manyFeeds, dedupeGrowth, testCases, modelTurn, binarySize}
+var rows = []func(*lab) row{burst, once, idleTick, validate, idleMemory, idleCPU, nextMedian, nextWorst, splitMegabyte, splitGrowth, rowsGrowth, manyFeeds, dedupeGrowth, testCases, modelTurn, diffJobs, binarySize}
 
 func burst(l *lab) row {
 	lateness := func(p program) sample {

@@ -111,7 +111,9 @@ func (c Crier) say(tx *state.Tx, sinks []*spec.Sink, text string) error {
 	if len(parts) == 0 {
 		return nil
 	}
-	tx.OnCommit(func() { c.Host.Queued(run.Record.Job) })
+	if err := c.Host.Wake(tx, run.Record.Job); err != nil {
+		return err
+	}
 	return outbox.Queue(tx, run, parts)
 }
 

@@ -72,7 +72,7 @@ func describe(run *state.Run) string {
 }
 
 // Awaiting asks for a run's message to be approved. Those that an approval names are asked, else the alert sinks.
-func (c Crier) Awaiting(run *state.Run, approvals []*spec.Approval, message string) state.Change {
+func (c Crier) Awaiting(run *state.Run, approvals []*spec.Approval, message, dashboard string) state.Change {
 	return state.Each(approvals, func(tx *state.Tx, approval *spec.Approval) error {
 		sinks := notified(c.Job, approval)
 		if sinks == nil {
@@ -81,6 +81,9 @@ func (c Crier) Awaiting(run *state.Run, approvals []*spec.Approval, message stri
 		facts := fmt.Sprintf("Run %d is held until %s.", run.ID, run.Local(c.Host.Now().Add(approval.Lasts())).Format(timeLayout))
 		if message != "" {
 			facts += "\n\n> " + prompt.Escape(shorten(message))
+		}
+		if dashboard != "" {
+			facts += fmt.Sprintf("\n\n[Review it](<%s/runs/%d>)", strings.TrimRight(dashboard, "/"), run.ID)
 		}
 		return c.say(tx, sinks, notice(run.Title()+" awaits approval", facts,
 			fmt.Sprintf("`runner show %d`, then `runner approve %[1]d` or `runner reject %[1]d`", run.ID)))

@@ -7,12 +7,14 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"runner/runner"
+	"runner/runner/state"
 	"runner/runner/web"
 	"runner/runner/work"
 	"runner/spec/schedule"
@@ -25,6 +27,8 @@ type serving struct {
 	// bareInterval is what --pull means without a value.
 	bareInterval time.Duration
 	reload       chan os.Signal
+	labels       []string
+	workers      int
 }
 
 // bare stands for the value of a --pull that has none after an equals sign.
@@ -32,6 +36,9 @@ const bare = "INTERVAL"
 
 func (s *serving) flags(command *cobra.Command, pullUsage string) *cobra.Command {
 	command.Flags().DurationVar(&s.stopTimeout, "stop-timeout", time.Minute, "how long running jobs may take to finish after SIGTERM")
+	command.Flags().StringSliceVar(&s.labels, "label", strings.FieldsFunc(os.Getenv("RUNNER_LABELS"), func(r rune) bool { return r == ',' || r == ' ' }),
+		"this host's labels, for runs_on ($RUNNER_LABELS)")
+	command.Flags().IntVar(&s.workers, "workers", 0, "how many jobs this host works on at once (default: 100 with PostgreSQL, else as many as it can)")
 	command.Flags().String("pull", "", pullUsage)
 	command.Flags().Lookup("pull").NoOptDefVal = bare
 	command.Args = s.readPull
@@ -86,15 +93,37 @@ running jobs finish; a second signal stops them, and the next start resumes them
 			signal.Notify(s.reload, syscall.SIGHUP)
 			defer signal.Stop(s.reload)
 			r := &reporter{app: a, log: a.logger(slog.LevelInfo)}
-			front, err := listen.bind(r.log)
-			if err != nil {
-				return err
-			}
-			return s.serve(r, func(engine *runner.Engine, ctx context.Context) error { return engine.Daemon(ctx, front) })
+			return outlastOutages(r.log, func() error {
+				front, release, err := listen.bind(r.log)
+				if err != nil {
+					return err
+				}
+				defer release()
+				return s.serve(r, func(engine *runner.Engine, ctx context.Context) error { return engine.Daemon(ctx, front) })
+			})
 		},
 	}, "follow the git remote, fetching every minute or at an interval")
 	command.Flags().Var(&listen, "listen", "serve webhooks at this host:port; a bare port means loopback")
 	return command
+}
+
+// outlastOutages starts a server anew whenever its shared state has been out of reach, until a signal comes.
+func outlastOutages(log *slog.Logger, serve func() error) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	for pause := 250 * time.Millisecond; ; pause = min(2*pause, 4*time.Second) {
+		began, err := time.Now(), serve()
+		if !state.IsUnreachable(err) {
+			return err
+		}
+		if time.Since(began) > time.Minute {
+			pause = 250 * time.Millisecond
+		}
+		log.Error("the state is out of reach; nothing is sent until it is back", "error", err)
+		if !work.Sleep(ctx, pause, nil) {
+			return nil
+		}
+	}
 }
 
 // listenFlag is the address of the daemon's HTTP server, if it is to have one.
@@ -110,22 +139,24 @@ func (l *listenFlag) Set(text string) error {
 }
 
 // bind takes the address before the daemon starts, so that one that is in use stops it at once.
-func (l *listenFlag) bind(log *slog.Logger) (runner.Front, error) {
+func (l *listenFlag) bind(log *slog.Logger) (front runner.Front, release func(), err error) {
 	if *l == "" {
-		return nil, nil
+		return nil, func() {}, nil
 	}
 	socket, err := net.Listen("tcp", l.String())
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return func(hooks *runner.Listener) func() { return web.Server{Hooks: hooks, Log: log}.Start(socket) }, nil
+	release = func() { _ = socket.Close() } // the server has closed it, if it ever started
+	return func(hooks *runner.Listener) func() { return web.Server{Hooks: hooks, Log: log}.Start(socket) }, release, nil
 }
 
 func (s *serving) serve(r *reporter, loop func(*runner.Engine, context.Context) error) error {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
 	defer signal.Stop(signals)
-	return r.withEngine(runner.Options{Log: r.log, Report: r.report, Pull: s.pull, Reload: s.reload}, func(engine *runner.Engine) error {
+	return r.withEngine(runner.Options{Log: r.log, Report: r.report, Pull: s.pull, Reload: s.reload,
+		Labels: s.labels, Workers: s.workers, Release: version()}, func(engine *runner.Engine) error {
 		ctx, cancel := context.WithCancelCause(context.Background())
 		defer cancel(nil)
 		go func() {

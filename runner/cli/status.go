@@ -2,13 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"runner/runner"
+	"runner/runner/state"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -40,8 +43,12 @@ func (a *app) status(engine *runner.Engine, names []string) error {
 	if err != nil {
 		return err
 	}
+	hosts, err := engine.Hosts()
+	if err != nil {
+		return err
+	}
 	if a.json {
-		return printJSON(a.stdout, healths...)
+		return errors.Join(printJSON(a.stdout, healths...), printJSON(a.stdout, hosts...))
 	}
 	rows := table{{"JOB", "STATUS", "LAST RUN", "NEXT", "PENDING", ""}}
 	for _, health := range healths {
@@ -66,5 +73,22 @@ func (a *app) status(engine *runner.Engine, names []string) error {
 			}
 		}
 	}
-	return rows.print(a.stdout)
+	if len(hosts) == 0 {
+		return rows.print(a.stdout)
+	}
+	_, err = fmt.Fprintf(a.stdout, "%s\n%s", rows, hostTable(hosts, engine.Now()))
+	return err
+}
+
+func hostTable(hosts []state.Host, now time.Time) table {
+	rows := table{{"HOST", "LABELS", "COMMIT", "SEEN", ""}}
+	for _, host := range hosts {
+		note := ""
+		if host.Behind {
+			note = "its checkout is older than the one in use"
+		}
+		rows.add(host.Name, cmp.Or(strings.Join(host.Labels, ","), "-"), cmp.Or(host.Commit[:min(len(host.Commit), 12)], "-"),
+			roughly(max(now.Sub(host.Seen), 0))+" ago", note)
+	}
+	return rows
 }

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 
 	"runner/spec"
@@ -25,7 +26,10 @@ const EventCause = "event "
 func (t *Tx) AddEvent(e Event) (added bool, err error) {
 	changed, err := t.change(`INSERT INTO events (job, id, received, keep, done, body) VALUES (?, ?, ?, ?, FALSE, ?) ON CONFLICT DO NOTHING`,
 		e.Job, spec.Digest(e.ID), millis(e.Received), e.Keep, e.Body)
-	return changed > 0, err
+	if changed == 0 || err != nil {
+		return false, err
+	}
+	return true, t.Offer(e.Job)
 }
 
 // HasEvent reports whether an event is known.
@@ -64,7 +68,10 @@ func (t *Tx) SetListeners(id string, job *spec.Job) error {
 	if err := t.exec(`DELETE FROM listeners WHERE job = ?`, id); err != nil || job == nil {
 		return err
 	}
-	links := job.Links
+	links := slices.Clip(job.Links)
+	for _, label := range job.RunsOn {
+		links = append(links, spec.Link{Relation: runsOn, Job: label})
+	}
 	if len(job.Triggers) > 0 {
 		links = append([]spec.Link{{Relation: triggered}}, links...)
 	}

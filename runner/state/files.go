@@ -24,27 +24,31 @@ func (f *File) columns() args { return args{&f.Path, &f.Stamp, &f.Hash, &f.Uses,
 func (r Reader) Stamps() (map[string]string, error) {
 	stamps := map[string]string{}
 	var path, stamp string
-	err := r.each(`SELECT path, stamp FROM files`, nil, func() { stamps[path] = stamp }, &path, &stamp)
+	err := r.each(`SELECT path, stamp FROM files WHERE host = ?`, args{r.host}, func() { stamps[path] = stamp }, &path, &stamp)
 	return stamps, err
 }
 
 // Files lists every known file.
-func (r Reader) Files() ([]File, error) { return all(r, (*File).columns, `SELECT * FROM files`) }
+func (r Reader) Files() ([]File, error) {
+	return all(r, (*File).columns, `SELECT path, stamp, hash, uses, problem FROM files WHERE host = ?`, r.host)
+}
 
 // Rejected lists the files that have a problem.
 func (r Reader) Rejected() ([]File, error) {
-	return all(r, (*File).columns, `SELECT * FROM files WHERE problem <> '' ORDER BY path`)
+	return all(r, (*File).columns, `SELECT path, stamp, hash, uses, problem FROM files WHERE host = ? AND problem <> '' ORDER BY path`, r.host)
 }
 
 // PutFile records a file.
 func (t *Tx) PutFile(f File) error {
-	return t.exec(`INSERT INTO files VALUES (?, ?, ?, ?, ?) ON CONFLICT (path) DO UPDATE
+	return t.exec(`INSERT INTO files VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (host, path) DO UPDATE
 		SET stamp = excluded.stamp, hash = excluded.hash, uses = excluded.uses, problem = excluded.problem`,
-		f.Path, f.Stamp, f.Hash, f.Uses, f.Problem)
+		t.host, f.Path, f.Stamp, f.Hash, f.Uses, f.Problem)
 }
 
 // ForgetFile drops a file's record.
-func (t *Tx) ForgetFile(path string) error { return t.exec(`DELETE FROM files WHERE path = ?`, path) }
+func (t *Tx) ForgetFile(path string) error {
+	return t.exec(`DELETE FROM files WHERE host = ? AND path = ?`, t.host, path)
+}
 
 // Blob is a file's content at one time.
 type Blob struct{ Path, Hash, Text string }

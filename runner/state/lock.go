@@ -9,43 +9,66 @@ import (
 	"runner/spec"
 )
 
-// Locks are the state's file locks. A lock's file is never removed, since two processes could then hold two files
-// of one name, and it is open only while it is held.
-type Locks struct {
-	dir  string
-	held sync.Map // file → struct{}; on NFS, flock does not tell a process's own holders apart
+// locker takes locks that end with their process. Unlock is nil if another process has the lock.
+type locker interface {
+	try(name string) (unlock func(), err error)
+	wait(name string) (unlock func(), err error)
 }
+
+// Locks are the state's locks.
+type Locks struct {
+	// locker is nil for a store that no other process can reach.
+	locker
+	// dir holds the lock files, and is empty if the state is not in a folder.
+	dir     string
+	explain func(error) error
+	// held tells this process's own holders apart, which neither PostgreSQL nor flock on NFS does.
+	held sync.Map // name → struct{}
+}
+
+func jobLock(id string) string { return spec.Digest(id) }
 
 // TryJob takes a job's lock. Unlock is nil if the job is busy.
 func (l *Locks) TryJob(id string) (unlock func(), err error) {
-	path := l.jobFile(id)
-	if _, busy := l.held.LoadOrStore(path, struct{}{}); busy {
+	name := jobLock(id)
+	if _, busy := l.held.LoadOrStore(name, struct{}{}); busy {
 		return nil, nil
 	}
-	if l.dir == "" { // no other process can reach a scratch store
-		return func() { l.held.Delete(path) }, nil
-	}
-	lock := flock.New(path)
-	if locked, err := lock.TryLock(); !locked {
-		l.held.Delete(path)
-		if err != nil {
-			return nil, &Error{Path: l.dir, Err: err}
+	release := func() {}
+	if l.locker != nil {
+		if release, err = l.try(name); release == nil {
+			l.held.Delete(name)
+			return nil, l.explain(err)
 		}
-		return nil, nil
 	}
 	return func() {
-		_ = lock.Unlock() // closing the file frees the lock in any case
-		l.held.Delete(path)
+		release()
+		l.held.Delete(name)
 	}, nil
 }
 
-func (l *Locks) jobFile(id string) string { return filepath.Join(l.dir, spec.Digest(id)) }
-
 // Wait takes a workspace-wide lock, however long that takes.
 func (l *Locks) Wait(name string) (unlock func(), err error) {
-	lock := flock.New(filepath.Join(l.dir, name))
+	unlock, err = l.wait(name)
+	return unlock, l.explain(err)
+}
+
+// lockFolder holds lock files. One is never removed, since two processes could then hold two files of one name, and
+// it is open only while it is held.
+type lockFolder string
+
+func (f lockFolder) try(name string) (unlock func(), err error) {
+	lock := flock.New(filepath.Join(string(f), name))
+	if locked, err := lock.TryLock(); !locked {
+		return nil, err
+	}
+	return func() { _ = lock.Unlock() }, nil // closing the file frees the lock in any case
+}
+
+func (f lockFolder) wait(name string) (unlock func(), err error) {
+	lock := flock.New(filepath.Join(string(f), name))
 	if err := lock.Lock(); err != nil {
-		return nil, &Error{Path: l.dir, Err: err}
+		return nil, err
 	}
 	return func() { _ = lock.Unlock() }, nil
 }

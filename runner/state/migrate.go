@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 )
 
 // Migrations run in the order of their names. A released one is never edited.
@@ -12,18 +13,26 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (s *Store) format() (format int, current bool, err error) {
-	known, err := migrations.ReadDir("migrations")
-	if err != nil {
-		return 0, false, err
+const setSQLiteFormat = `PRAGMA user_version = %d`
+
+func latestFormat() int {
+	known, _ := migrations.ReadDir("migrations") // they are part of the program
+	return len(known)
+}
+
+func isCurrent(format int) (bool, error) {
+	if format > latestFormat() {
+		return false, fmt.Errorf("it has format %d, from a newer version of runner; this one knows formats up to %d, so upgrade it", format, latestFormat())
 	}
+	return format == latestFormat(), nil
+}
+
+func (s *Store) format() (format int, current bool, err error) {
 	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&format); err != nil {
 		return 0, false, err
 	}
-	if format > len(known) {
-		return 0, false, fmt.Errorf("it has format %d, from a newer version of runner; this one knows formats up to %d, so upgrade it", format, len(known))
-	}
-	return format, format == len(known), nil
+	current, err = isCurrent(format)
+	return format, current, err
 }
 
 func (s *Store) migrate(missing bool, o Options) error {
@@ -59,21 +68,25 @@ func (s *Store) migrate(missing bool, o Options) error {
 	if mode != "wal" {
 		return errors.New("its file system cannot hold a write-ahead log; keep the state on a local disk, with --state")
 	}
-	return s.upgrade(format, o)
+	return s.upgrade(format, o, strings.NewReplacer(), setSQLiteFormat)
 }
 
-func (s *Store) upgrade(from int, o Options) error {
+// migrationScript is the SQL that brings a format up to date.
+func migrationScript(from int) (script string, err error) {
 	known, err := migrations.ReadDir("migrations")
+	for i := from; i < len(known) && err == nil; i++ {
+		var text []byte
+		text, err = migrations.ReadFile("migrations/" + known[i].Name())
+		script += string(text)
+	}
+	return script, err
+}
+
+// upgrade runs the migrations in a database's own types, and records the format with the given statement.
+func (s *Store) upgrade(from int, o Options, types *strings.Replacer, setFormat string) error {
+	script, err := migrationScript(from)
 	if err != nil {
 		return err
-	}
-	script := ""
-	for _, migration := range known[from:] {
-		text, err := migrations.ReadFile("migrations/" + migration.Name())
-		if err != nil {
-			return err
-		}
-		script += string(text)
 	}
 	if from == 0 && o.Simulated {
 		script += `INSERT INTO meta VALUES ('simulated', 'yes');`
@@ -82,7 +95,7 @@ func (s *Store) upgrade(from int, o Options) error {
 	if err != nil {
 		return err
 	}
-	if _, err := tx.Exec(fmt.Sprintf("%s PRAGMA user_version = %d", script, len(known))); err != nil {
+	if _, err := tx.Exec(types.Replace(script) + fmt.Sprintf(setFormat, latestFormat())); err != nil {
 		_ = tx.Rollback() // the first error is the cause
 		return err
 	}

@@ -73,6 +73,14 @@ type PartBody struct {
 	Resend bool `json:"resend,omitempty"`
 	// Fields are the sink's templates as they were rendered, by key, with their variables unresolved.
 	Fields map[string]prompt.Pieces `json:"fields,omitempty"`
+	// Envelope is kept in a job that has an approval, so that an edited text can be composed again.
+	Envelope *Envelope `json:"envelope,omitempty"`
+}
+
+// Envelope is what a message has besides its text.
+type Envelope struct {
+	Title    string        `json:"title,omitempty"`
+	Mentions kind.Mentions `json:"mentions,omitzero"`
 }
 
 func (p *Part) columns() args {
@@ -89,6 +97,9 @@ func (t *Tx) AddPart(run int64, p *Part) error {
 	return t.exec(`INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?)`,
 		run, p.Position, p.Sink, string(p.Status), asJSON(&p.PartProgress), asJSON(&p.PartBody))
 }
+
+// DropParts removes a run's parts.
+func (t *Tx) DropParts(run int64) error { return t.exec(`DELETE FROM parts WHERE run = ?`, run) }
 
 // MarkPart stores a part's status and progress.
 func (t *Tx) MarkPart(run int64, p *Part) error {

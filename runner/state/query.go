@@ -18,8 +18,25 @@ type statements struct {
 	on interface {
 		PrepareContext(context.Context, string) (*sql.Stmt, error)
 	}
+	// dialect is nil for SQLite, in which the queries are written.
+	dialect dialect
+	// host is whose record of the files is meant. The only host has none.
+	host     string
 	explain  func(error) error
 	prepared sync.Map // SQL → *sql.Stmt
+}
+
+// dialect adapts the store's SQL to another database.
+type dialect interface {
+	rewrite(query string) string
+	bind(args) args
+}
+
+func (s *statements) bind(params args) args {
+	if s.dialect == nil {
+		return params
+	}
+	return s.dialect.bind(params)
 }
 
 // args are a query's parameters.
@@ -29,7 +46,11 @@ func (s *statements) prepare(query string) (*sql.Stmt, error) {
 	if stmt, ok := s.prepared.Load(query); ok {
 		return stmt.(*sql.Stmt), nil
 	}
-	stmt, err := s.on.PrepareContext(context.Background(), query)
+	text := query
+	if s.dialect != nil {
+		text = s.dialect.rewrite(query)
+	}
+	stmt, err := s.on.PrepareContext(context.Background(), text)
 	if err != nil {
 		return nil, s.explain(err)
 	}
@@ -45,7 +66,7 @@ func (s *statements) change(query string, params ...any) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	result, err := stmt.Exec(params...)
+	result, err := stmt.Exec(s.bind(params)...)
 	if err != nil {
 		return 0, s.explain(err)
 	}
@@ -64,7 +85,7 @@ func (s *statements) each(query string, params args, visit func(), targets ...an
 	if err != nil {
 		return err
 	}
-	rows, err := stmt.Query(params...)
+	rows, err := stmt.Query(s.bind(params)...)
 	if err != nil {
 		return s.explain(err)
 	}

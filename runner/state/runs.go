@@ -141,7 +141,7 @@ func (r Reader) GapsEndingAfter(job string, t time.Time) ([]Run, error) {
 
 // DeleteRun removes a record with its parts.
 func (t *Tx) DeleteRun(id int64) error {
-	if err := t.exec(`DELETE FROM parts WHERE run = ?`, id); err != nil {
+	if err := t.DropParts(id); err != nil {
 		return err
 	}
 	return t.exec(`DELETE FROM runs WHERE id = ?`, id)
@@ -149,7 +149,7 @@ func (t *Tx) DeleteRun(id int64) error {
 
 // Restart drops a run's message, and gives it the version that it starts again on.
 func (t *Tx) Restart(r *Run) error {
-	if err := t.exec(`DELETE FROM parts WHERE run = ?`, r.ID); err != nil {
+	if err := t.DropParts(r.ID); err != nil {
 		return err
 	}
 	return t.exec(`UPDATE runs SET version = ?, commit_id = ? WHERE id = ?`, r.Version, r.Commit, r.ID)

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 
 	"modernc.org/sqlite"
@@ -28,6 +29,8 @@ type Store struct {
 	db     *sql.DB
 	path   string
 	writer *writer
+	// session is nil unless the state is in PostgreSQL.
+	session *session
 	// scratch says that the store is in memory.
 	scratch bool
 }
@@ -38,6 +41,8 @@ type Options struct {
 	Create bool
 	// Simulated marks state that this call creates as running on a made-up clock.
 	Simulated bool
+	// Workspace is the config's name, and Host the id of this host. Only shared state needs them.
+	Workspace, Host string
 }
 
 // Path is the database of the state in a folder.
@@ -45,15 +50,20 @@ func Path(dir string) string { return filepath.Join(dir, "state.db") }
 
 // Dir is the folder that holds the state.
 func (s *Store) Dir() string {
-	if s.scratch {
+	if s.scratch || s.Shared() {
 		return ""
 	}
 	return filepath.Dir(s.path)
 }
 
-// Open opens the state in a folder, and brings its format up to date.
+// Open opens the state in a folder or at a postgres:// address, and brings its format up to date.
 func Open(dir string, o Options) (*Store, error) {
-	s := &Store{path: Path(dir), Locks: &Locks{dir: filepath.Join(dir, "locks")}}
+	if IsShared(dir) {
+		return openPostgres(dir, o)
+	}
+	s := &Store{path: Path(dir)}
+	locks := filepath.Join(dir, "locks")
+	s.Locks = &Locks{locker: lockFolder(locks), dir: locks, explain: s.explain}
 	_, err := os.Stat(s.path)
 	missing := errors.Is(err, fs.ErrNotExist)
 	if missing && !o.Create {
@@ -92,23 +102,32 @@ func (s *Store) connect(dsn string, connections int) (err error) {
 	if s.db, err = sql.Open("sqlite", dsn); err != nil {
 		return s.explain(err)
 	}
+	s.pool(connections, nil, "")
+	return nil
+}
+
+func (s *Store) pool(connections int, d dialect, host string) {
 	s.db.SetMaxOpenConns(connections)
 	s.db.SetMaxIdleConns(connections)
-	s.Reader = Reader{&statements{on: s.db, explain: s.explain}}
-	return nil
+	s.Reader = Reader{&statements{on: s.db, dialect: d, host: host, explain: s.explain}}
 }
 
 func (s *Store) openEmpty() error {
 	if err := s.connect(":memory:", 1); err != nil {
 		return err
 	}
-	return s.explain(s.upgrade(0, Options{}))
+	return s.explain(s.upgrade(0, Options{}, strings.NewReplacer(), setSQLiteFormat))
 }
 
 // Close waits for the writes under way.
 func (s *Store) Close() error {
 	if s.writer != nil {
 		s.writer.stop()
+	}
+	if s.Shared() {
+		defer s.session.close()
+		_ = s.db.Close() // all is committed, and a connection that was lost cannot say goodbye
+		return nil
 	}
 	return s.explain(s.db.Close())
 }

@@ -11,6 +11,7 @@ import (
 type Tx struct {
 	Reader
 	committed []func()
+	session   *session
 }
 
 // OnCommit has something done once the transaction is on disk.
@@ -50,6 +51,8 @@ func Each[T any](values []T, write func(*Tx, T) error) Change {
 // because the rest of its group goes ahead.
 var ErrStale = errors.New("the job changed while its run was planned")
 
+var errNoState = errors.New("there is none yet")
+
 // Write applies a change atomically, and returns once it is synced to disk.
 func (s *Store) Write(change Change) error { return s.write(change, false) }
 
@@ -58,7 +61,7 @@ func (s *Store) WriteBehind(change Change) error { return s.write(change, true) 
 
 func (s *Store) write(change Change, behind bool) error {
 	if s.writer == nil {
-		return s.explain(errors.New("there is none yet"))
+		return s.explain(errNoState)
 	}
 	queue := s.writer.urgent
 	if behind {
@@ -132,14 +135,12 @@ func (w *writer) commit(group []*writeRequest) (again []*writeRequest) {
 	if err == nil {
 		for i, request := range group {
 			if request.err = w.apply(request.change); request.err != nil && !errors.Is(request.err, ErrStale) {
-				w.rollback()
+				_ = w.end(false) // the change's error is the cause
 				close(request.done)
 				return append(group[:i], group[i+1:]...)
 			}
 		}
-		if err = w.tx.exec(`COMMIT`); err != nil {
-			w.rollback()
-		} else {
+		if err = w.end(true); err == nil {
 			for _, then := range w.tx.committed {
 				then()
 			}
@@ -165,6 +166,14 @@ func (w *writer) apply(change Change) (err error) {
 }
 
 func (w *writer) begin() error {
+	if s := w.store.session; s != nil {
+		if w.tx == nil {
+			explain := func(err error) error { return w.store.explain(s.outcome(err)) }
+			w.tx = &Tx{Reader: Reader{&statements{on: s.conn, dialect: w.store.dialect, host: w.store.host, explain: explain}}, session: s}
+		}
+		w.tx.committed = nil
+		return w.store.explain(s.begin())
+	}
 	if w.store.scratch && w.tx == nil { // its one connection cannot be taken from the readers
 		w.tx = &Tx{Reader: w.store.Reader}
 	}
@@ -179,5 +188,15 @@ func (w *writer) begin() error {
 	return w.tx.exec(`BEGIN IMMEDIATE`)
 }
 
-// rollback has no error to give: it fails only when SQLite has rolled back by itself.
-func (w *writer) rollback() { _ = w.tx.exec(`ROLLBACK`) }
+func (w *writer) end(commit bool) (err error) {
+	if s := w.store.session; s != nil {
+		return w.store.explain(s.end(commit))
+	}
+	if commit {
+		if err = w.tx.exec(`COMMIT`); err == nil {
+			return nil
+		}
+	}
+	_ = w.tx.exec(`ROLLBACK`) // it fails only when SQLite has rolled back by itself
+	return err
+}

@@ -37,6 +37,12 @@ type Host struct {
 // ErrShutdown is the cause with which a stopping process cancels its runs. The next pass resumes them.
 var ErrShutdown = errors.New("the runner was stopped")
 
+// Wake says, in the transaction that makes it so, that a job or a queue of alerts has work.
+func (h *Host) Wake(tx *state.Tx, id string) error {
+	tx.OnCommit(func() { h.Queued(id) })
+	return tx.Offer(id)
+}
+
 // Await waits for a time just ahead, unless the process is stopping.
 func (h *Host) Await(ctx context.Context, at time.Time) error {
 	const longest = 10 * time.Second // any more, and the clock was set back meanwhile

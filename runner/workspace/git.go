@@ -22,10 +22,7 @@ type git struct {
 	env []string
 }
 
-// run gives a command's output without its last newline.
-func (g git) run(ctx context.Context, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, gitTimeout, fmt.Errorf("it did not finish within %s", gitTimeout))
-	defer cancel()
+func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", g.dir, "-c", "core.hooksPath=" + os.DevNull}, args...)...)
 	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), namesRepository), g.env,
 		[]string{"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never", "LC_ALL=C"})
@@ -33,7 +30,14 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = time.Second
-	output, err := cmd.Output()
+	return cmd
+}
+
+// run gives a command's output without its last newline.
+func (g git) run(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, gitTimeout, fmt.Errorf("it did not finish within %s", gitTimeout))
+	defer cancel()
+	output, err := g.command(ctx, args...).Output()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // a shared ssh connection may keep the pipes open

@@ -51,6 +51,15 @@ func (o owners) claim(job identity) spec.Diagnostics {
 	return nil
 }
 
+// LoadOne loads a job file as it is now. The job is nil if it has errors.
+func (w *Workspace) LoadOne(file string) (job *spec.Job, problems spec.Diagnostics) {
+	problems = w.Load(w.Loader(), []string{file}, func(_ int, loaded *spec.Job) spec.Diagnostics {
+		job = loaded
+		return nil
+	})
+	return job, problems
+}
+
 // Load loads the config and the given job files, and gathers all their problems. Visit is called for each job that
 // has no errors, perhaps concurrently, and may add problems.
 func (w *Workspace) Load(loader *spec.Loader, files []string, visit func(i int, job *spec.Job) spec.Diagnostics) spec.Diagnostics {

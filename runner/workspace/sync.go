@@ -22,6 +22,8 @@ type Change struct {
 	Edited bool
 	// Stalled is why no job can run, if there is no good version of the jobs folder or the config to go on with.
 	Stalled string
+	// Behind says that another host has a newer checkout, so that these files were not looked at.
+	Behind bool
 }
 
 const syncLock = "sync"
@@ -29,7 +31,11 @@ const syncLock = "sync"
 // Sync brings the state's jobs in line with the files. If no file's stamp has changed, it reads and writes no more.
 // A file with errors is rejected, and what it last defined goes on.
 func (w *Workspace) Sync(store *state.Store, clock Clock) (Change, error) {
-	if same, err := w.unchanged(store); same || err != nil {
+	among, err := w.standing(store)
+	if among.behind || err != nil {
+		return Change{Behind: among.behind}, err
+	}
+	if same, err := w.unchanged(store); same && among.advance == nil || err != nil {
 		return Change{}, err
 	}
 	unlock, err := store.Locks.Wait(syncLock)
@@ -37,6 +43,9 @@ func (w *Workspace) Sync(store *state.Store, clock Clock) (Change, error) {
 		return Change{}, err
 	}
 	defer unlock()
+	if among, err = w.standing(store); among.behind || err != nil { // another host may have been first
+		return Change{Behind: among.behind}, err
+	}
 	files, err := store.Files()
 	if err != nil {
 		return Change{}, err
@@ -49,6 +58,9 @@ func (w *Workspace) Sync(store *state.Store, clock Clock) (Change, error) {
 	const mostAttempts = 3
 	for attempt := 1; ; attempt++ {
 		s := &syncer{view: w.view(), store: store, clock: clock, known: known, next: map[string]state.File{}}
+		if s.whole = among.advance != nil; s.whole {
+			s.writes = []state.Change{among.advance}
+		}
 		if err := s.load(); err != nil {
 			return Change{}, err
 		}
@@ -100,6 +112,8 @@ type syncer struct {
 	known, next map[string]state.File
 	writes      []state.Change
 	change      Change
+	// whole says that the jobs are another host's, so that even unchanged files may differ from them.
+	whole bool
 }
 
 // edited reports whether a file's content differs from its record, and keeps the record up to date.
@@ -166,7 +180,7 @@ func (s *syncer) load() error {
 	if config == nil {
 		return err
 	}
-	return s.loadJobs(loader, config, files, rows, reconfigured)
+	return s.loadJobs(loader, config, files, rows, reconfigured || s.whole)
 }
 
 // recordFiles stores the records that differ, and notes which problems are news.

@@ -5,14 +5,17 @@ CREATE TABLE meta (
     value TEXT NOT NULL
 ) WITHOUT ROWID;
 
--- The workspace as it was last read.
+-- The workspace as each host last read it.
 CREATE TABLE files (
-    path    TEXT PRIMARY KEY,
+    host    TEXT NOT NULL,
+    path    TEXT NOT NULL,
     stamp   TEXT NOT NULL,
     hash    TEXT NOT NULL,
     uses    TEXT NOT NULL,
-    problem TEXT NOT NULL
+    problem TEXT NOT NULL,
+    PRIMARY KEY (host, path)
 ) WITHOUT ROWID;
+CREATE INDEX files_rejected ON files (host, path, problem, stamp, hash, uses) WHERE problem <> '';
 
 CREATE TABLE blobs (
     hash TEXT PRIMARY KEY,
@@ -46,6 +49,7 @@ CREATE TABLE jobs (
     timers    TEXT NOT NULL,
     tiers     TEXT NOT NULL
 ) WITHOUT ROWID;
+CREATE INDEX jobs_name ON jobs (name) WHERE removed = 0;
 CREATE INDEX jobs_due ON jobs (due) WHERE due > 0;
 CREATE INDEX jobs_check ON jobs (check_at) WHERE check_at > 0;
 
@@ -76,6 +80,7 @@ CREATE UNIQUE INDEX runs_occurrence ON runs (job, entry, slot, cause);
 CREATE UNIQUE INDEX runs_period ON runs (job, entry, period) WHERE period <> '';
 CREATE INDEX runs_history ON runs (job, id);
 CREATE INDEX runs_version ON runs (version);
+CREATE INDEX runs_troubled ON runs (started, job, reason, status) WHERE status IN ('failed', 'missed');
 CREATE INDEX runs_open ON runs (job, wake) WHERE wake > 0;
 
 CREATE TABLE parts (
@@ -225,4 +230,11 @@ CREATE TABLE outages (
     first_at BIGINT NOT NULL,
     last_at  BIGINT NOT NULL,
     error    TEXT NOT NULL
+) WITHOUT ROWID;
+
+-- The hosts that share the state, for people to read.
+CREATE TABLE hosts (
+    id   TEXT PRIMARY KEY,
+    seen BIGINT NOT NULL,
+    body TEXT NOT NULL
 ) WITHOUT ROWID;

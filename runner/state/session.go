@@ -1,0 +1,212 @@
+package state
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"net"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+const (
+	connectTimeout = 5 * time.Second
+	heartbeat      = time.Second
+	// A host that has had no answer for this long stops its runs, before the server gives its locks away.
+	hostPatience, serverPatience = 12 * time.Second, 15 * time.Second
+)
+
+// ErrLost says that this process may no longer own its jobs.
+var ErrLost = errors.New("the connection that held this host's locks was lost")
+
+// session is the one PostgreSQL connection that both holds a process's advisory locks and makes its writes. So a
+// write cannot succeed unless its writer still owns the job. It is never replaced: the store ends with it.
+type session struct {
+	config *pgx.ConnConfig
+	schema string
+
+	mu   sync.Mutex
+	conn *sql.Conn
+	raw  *pgx.Conn
+	tx   pgx.Tx
+
+	// answered is when the server last answered, and anchor ties its clock to this host's monotonic one.
+	answered atomic.Pointer[time.Time]
+	anchor   atomic.Pointer[[2]time.Time]
+
+	sockets sync.Map // net.Conn → struct{}
+	lost    chan struct{}
+	close   func()
+	queue   func() (*queueClient, error)
+}
+
+func newSession(config *pgx.ConnConfig, schema string) *session {
+	s := &session{config: config, schema: schema, lost: make(chan struct{})}
+	s.queue = sync.OnceValues(s.inserter)
+	// Closing every socket is what ends a call that hangs on a cut network.
+	s.close = sync.OnceFunc(func() {
+		close(s.lost)
+		s.sockets.Range(func(socket, _ any) bool {
+			_ = socket.(net.Conn).Close() // it may be closed already
+			return true
+		})
+	})
+	dial := config.DialFunc
+	config.ConnectTimeout = connectTimeout
+	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
+		if s.isLost() {
+			return nil, ErrLost
+		}
+		socket, err := dial(ctx, network, address)
+		if err == nil {
+			s.sockets.Store(socket, struct{}{})
+		}
+		return socket, err
+	}
+	return s
+}
+
+func (s *session) isLost() bool {
+	select {
+	case <-s.lost:
+		return true
+	default:
+		return false
+	}
+}
+
+func (s *session) configure(ctx context.Context, conn *pgx.Conn) error {
+	_, err := conn.Exec(ctx, fmt.Sprintf(`SET search_path = %s; SET idle_in_transaction_session_timeout = %d`, s.schema, serverPatience.Milliseconds()))
+	return err
+}
+
+func (s *session) open(db *sql.DB) (err error) {
+	ctx := context.Background()
+	if s.conn, err = db.Conn(ctx); err != nil {
+		return err
+	}
+	// The writer needs pgx's own transaction for River. The mutex makes it the connection's only user.
+	if err := s.conn.Raw(func(conn any) error { s.raw = conn.(*stdlib.Conn).Conn(); return nil }); err != nil {
+		return err
+	}
+	// The server ends the session of a host that is frozen or cut off, and so frees its locks.
+	if _, err := s.raw.Exec(ctx, fmt.Sprintf(`SET idle_session_timeout = %d; SET lock_timeout = 2000; SET synchronous_commit = on`, serverPatience.Milliseconds())); err != nil {
+		return fmt.Errorf("%w (PostgreSQL 14 or later is needed)", err)
+	}
+	if err := s.beat(); err != nil {
+		return err
+	}
+	go s.every(func() { _ = s.beat() }) // a failure that matters closes the session
+	go s.every(func() {
+		if time.Since(*s.answered.Load()) > hostPatience {
+			s.close()
+		}
+	})
+	return nil
+}
+
+func (s *session) every(do func()) {
+	for ticks := time.Tick(heartbeat); ; do() {
+		select {
+		case <-ticks:
+		case <-s.lost:
+			return
+		}
+	}
+}
+
+// beat keeps the session alive, and reads the server's clock.
+func (s *session) beat() error {
+	const tolerance = 20 * time.Millisecond
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var server time.Time
+	asked := time.Now()
+	if err := s.outcome(s.raw.QueryRow(context.Background(), `SELECT clock_timestamp()`).Scan(&server)); err != nil {
+		return err
+	}
+	if s.anchor.Load() == nil || s.now().Sub(server).Abs() > tolerance+time.Since(asked) {
+		s.anchor.Store(&[2]time.Time{server, time.Now()})
+	}
+	return nil
+}
+
+func (s *session) now() time.Time {
+	anchor := s.anchor.Load()
+	return anchor[0].Add(time.Since(anchor[1]))
+}
+
+// outcome notes how a call on the session's connection went. The mutex is held.
+func (s *session) outcome(err error) error {
+	if s.raw.IsClosed() || s.isLost() {
+		if s.close(); err != nil {
+			return fmt.Errorf("%w: %w", ErrLost, err)
+		}
+		return nil
+	}
+	now := time.Now()
+	s.answered.Store(&now)
+	return err
+}
+
+// key is a lock's number. It is positive, so that pg_locks shows it plainly.
+func (s *session) key(name string) int64 {
+	sum := sha256.Sum256([]byte(s.schema + "\x00" + name))
+	return int64(binary.BigEndian.Uint64(sum[:]) >> 1)
+}
+
+func (s *session) call(function, name string) (result bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err = s.outcome(s.raw.QueryRow(context.Background(), `SELECT `+function+`($1)`, s.key(name)).Scan(&result))
+	return result, err
+}
+
+func (s *session) try(name string) (unlock func(), err error) {
+	if locked, err := s.call("pg_try_advisory_lock", name); !locked {
+		return nil, err
+	}
+	return func() { _, _ = s.call("pg_advisory_unlock", name) }, nil // it fails only with the session, which frees it too
+}
+
+func (s *session) wait(name string) (unlock func(), err error) {
+	for {
+		if unlock, err := s.try(name); unlock != nil || err != nil {
+			return unlock, err
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+}
+
+// begin starts a write. Like SQLite's, it excludes the workspace's other writers, which every Change relies on.
+func (s *session) begin() (err error) {
+	const lockNotAvailable = "55P03"
+	s.mu.Lock()
+	for {
+		s.tx, err = s.raw.BeginTx(context.Background(), pgx.TxOptions{BeginQuery: fmt.Sprintf(`BEGIN; SELECT pg_advisory_xact_lock(%d)`, s.key("write"))})
+		if err = s.outcome(err); err == nil {
+			return nil
+		}
+		_, _ = s.raw.Exec(context.Background(), `ROLLBACK`) // the first error is the cause
+		if refused, ok := errors.AsType[*pgconn.PgError](err); !ok || refused.Code != lockNotAvailable {
+			s.mu.Unlock()
+			return err
+		}
+	}
+}
+
+func (s *session) end(commit bool) error {
+	defer s.mu.Unlock()
+	if !commit {
+		return s.outcome(s.tx.Rollback(context.Background()))
+	}
+	return s.outcome(s.tx.Commit(context.Background()))
+}

@@ -1,0 +1,104 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"strconv"
+	"time"
+
+	"runner/runner/state"
+	"runner/spec"
+)
+
+// checkout is how new one host's files are. Only the newest of the hosts that share a state defines its jobs.
+type checkout struct {
+	Commit string `json:"commit"`
+	// Time is the commit's, or outside git that of the last edit.
+	Time time.Time `json:"time"`
+}
+
+// newestCheckout is the key under which the checkout that defines the jobs is kept.
+const newestCheckout = "checkout"
+
+func storedCheckout(store *state.Store) (newest checkout, err error) {
+	text, err := store.Meta(newestCheckout)
+	if text != "" {
+		err = json.Unmarshal([]byte(text), &newest)
+	}
+	return newest, err
+}
+
+// CommitInUse is the commit whose jobs a shared state holds.
+func CommitInUse(store *state.Store) (string, error) {
+	newest, err := storedCheckout(store)
+	return newest.Commit, err
+}
+
+// standing is how a host's files compare with those that define the jobs.
+type standing struct {
+	behind bool
+	// advance records that this host's now define them. It is nil if they are the same.
+	advance state.Change
+}
+
+func (w *Workspace) standing(store *state.Store) (standing, error) {
+	if !store.Shared() {
+		return standing{}, nil
+	}
+	newest, err := storedCheckout(store)
+	own := checkout{Commit: new(Head).Commit(w)}
+	if err != nil || own.Commit != "" && own.Commit == newest.Commit {
+		return standing{}, err
+	}
+	if own.Time = w.checkoutTime(own.Commit); own.Commit == newest.Commit && own.Time.Equal(newest.Time) {
+		return standing{}, nil
+	}
+	if w.isOlder(own, newest) {
+		return standing{behind: true}, nil
+	}
+	text, err := json.Marshal(own)
+	return standing{advance: func(tx *state.Tx) error { return tx.SetMeta(newestCheckout, string(text)) }}, err
+}
+
+// isOlder goes by ancestry where this host's repository can tell, and otherwise by time.
+func (w *Workspace) isOlder(own, other checkout) bool {
+	if own.Commit != "" && other.Commit != "" {
+		switch base, _ := (git{dir: w.Root}).run(context.Background(), "merge-base", own.Commit, other.Commit); base {
+		case own.Commit:
+			return true
+		case other.Commit:
+			return false
+		}
+		return !own.Time.After(other.Time)
+	}
+	return own.Time.Before(other.Time)
+}
+
+func (w *Workspace) checkoutTime(commit string) (newest time.Time) {
+	if commit != "" {
+		text, _ := git{dir: w.Root}.run(context.Background(), "show", "--no-patch", "--format=%ct", commit)
+		if seconds, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return time.Unix(seconds, 0)
+		}
+	}
+	files, folders, _ := w.walk() // the sync reports an unreadable folder
+	loader := w.Loader()
+	config, _ := loader.Config()
+	used := make([][]*spec.File, len(files))
+	Parallel(len(files), func(i int) {
+		job, _ := loader.Job(config, files[i])
+		used[i] = job.Files
+	})
+	for _, files := range used {
+		for _, file := range files {
+			folders = append(folders, file.Path)
+		}
+	}
+	for _, path := range folders { // a folder's time shows that a job was deleted
+		if info, err := os.Stat(w.Path(path)); err == nil {
+			newest = latest(newest, info.ModTime())
+		}
+	}
+	return newest
+}
