@@ -73,7 +73,12 @@ func ReadText(path string) (string, error) {
 		return "", err
 	}
 	defer f.Close()
-	saved, err := io.ReadAll(io.LimitReader(f, MaxFileSize+1))
+	return TextFrom(f)
+}
+
+// TextFrom is ReadText for a file that is not on the disk.
+func TextFrom(file io.Reader) (string, error) {
+	saved, err := io.ReadAll(io.LimitReader(file, MaxFileSize+1))
 	if err != nil {
 		return "", err
 	}

@@ -1,0 +1,113 @@
+// Package doctor checks that this host can run a workspace's jobs.
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"runner/runner"
+	"runner/runner/state"
+	"runner/runner/work"
+	"runner/spec"
+)
+
+// Status is how a check went.
+type Status string
+
+// The statuses. Only a problem fails the command.
+const (
+	OK      Status = "ok"
+	Warning Status = "warning"
+	Problem Status = "problem"
+)
+
+// Finding is the outcome of one check. Its JSON is a public interface.
+type Finding struct {
+	Check   string `json:"check"`
+	Subject string `json:"subject,omitempty"`
+	Status  Status `json:"status"`
+	// Message says the fix, unless all is well.
+	Message string   `json:"message"`
+	Jobs    []string `json:"jobs,omitempty"`
+}
+
+// Doctor examines some of a workspace's jobs.
+type Doctor struct {
+	runner.Options
+	// Files are the jobs' files. Named says that they were asked for, so that paused jobs count too.
+	Files []string
+	Named bool
+
+	env  spec.Env
+	jobs []*spec.Job
+}
+
+// Examine makes every check. It sends no message and starts no program; each model gets one short question.
+func (d *Doctor) Examine(ctx context.Context) []Finding {
+	findings := d.load()
+	if !d.Named {
+		d.jobs = slices.DeleteFunc(d.jobs, func(job *spec.Job) bool { return job.Mode == spec.ModePaused })
+	}
+	findings = slices.Concat(findings, d.variables(), d.models(ctx), d.commands(ctx), d.calendars())
+	found, err := d.CheckState()
+	switch {
+	case err != nil:
+		return append(findings, Finding{Check: "state", Subject: found.Dir, Status: Problem, Message: err.Error()})
+	case found.Exists:
+		findings = append(findings, Finding{Check: "state", Subject: found.Dir, Status: OK, Message: "opens and is writable"})
+	default:
+		findings = append(findings, Finding{Check: "state", Subject: found.Dir, Status: OK, Message: "does not exist yet; the first run can create it"})
+	}
+	return slices.Concat(findings, d.triggers(found.Pulse), []Finding{d.scheduler(found.Pulse)})
+}
+
+func (d *Doctor) load() (findings []Finding) {
+	env, problems := d.Workspace.Env()
+	d.env, d.jobs = env, make([]*spec.Job, len(d.Files))
+	problems = append(problems, d.Workspace.Load(d.Workspace.Loader(), d.Files, func(i int, job *spec.Job) spec.Diagnostics {
+		d.jobs[i] = job
+		return nil
+	})...)
+	d.jobs = slices.DeleteFunc(d.jobs, func(job *spec.Job) bool { return job == nil })
+	for _, problem := range problems {
+		if problem.Severity == spec.Error {
+			findings = append(findings, Finding{Check: "file", Subject: problem.At.String(), Status: Problem, Message: spec.MaskKnown(problem.Message)})
+		}
+	}
+	return findings
+}
+
+// start sets up a run that is never recorded.
+func (d *Doctor) start(job *spec.Job) *work.Run {
+	host := &work.Host{Root: d.Workspace.Root, Now: d.Now, Stdout: d.Stdout, Log: d.Log}
+	run := host.Start(job, d.env, &state.Run{Job: job.ID, Name: job.Name, Slot: d.Now(), Started: d.Now()})
+	run.Unrecorded = true
+	return run
+}
+
+// gathered merges what several jobs have in common into one finding.
+type gathered map[string]*Finding
+
+func (g gathered) add(finding Finding, job *spec.Job) {
+	key := fmt.Sprintln(finding.Subject, finding.Message)
+	if g[key] == nil {
+		g[key] = &finding
+	}
+	g[key].concerns(job)
+}
+
+// concerns adds a job. Jobs are examined one after another, so a repeat can only be the last.
+func (f *Finding) concerns(job *spec.Job) {
+	if len(f.Jobs) == 0 || f.Jobs[len(f.Jobs)-1] != job.Name {
+		f.Jobs = append(f.Jobs, job.Name)
+	}
+}
+
+func (g gathered) sorted() (findings []Finding) {
+	for _, key := range slices.Sorted(maps.Keys(g)) {
+		findings = append(findings, *g[key])
+	}
+	return findings
+}
