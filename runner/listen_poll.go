@@ -20,7 +20,7 @@ type polling struct {
 
 // poll stores the events that are new. Without any, it writes nothing.
 func (p *polling) poll() (added bool, again time.Duration, err error) {
-	call, seen := p.call, p.row.Seen
+	call, seen := p.call, p.row.Timers.WatchedSince
 	if p.Simulated { // files keep real time
 		seen = time.Now()
 	}

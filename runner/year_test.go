@@ -16,6 +16,7 @@ import (
 	"runner/runner/prompt"
 	"runner/runner/sink"
 	"runner/runner/state"
+	"runner/runner/trigger"
 	"runner/runner/work"
 	"runner/runner/workspace"
 	"runner/spec"
@@ -31,7 +32,7 @@ type world struct {
 
 func newWorld(t *testing.T, keys string) *world {
 	w := &world{T: t, now: time.Date(2027, 1, 1, 0, 0, 30, 0, time.UTC)}
-	space, err := workspace.At(filepath.Join(t.TempDir(), "jobs.d"), &spec.Catalog{Sinks: sink.Kinds, Compile: prompt.Compile})
+	space, err := workspace.At(filepath.Join(t.TempDir(), "jobs.d"), &spec.Catalog{Sinks: sink.Kinds, Triggers: trigger.Kinds, Compile: prompt.Compile})
 	w.check(err)
 	w.check(os.Mkdir(space.Path(space.Dir), 0o755))
 	w.check(os.WriteFile(space.Path("jobs.d/_config.yaml"), []byte("limits: {history_age: 3650d, history_runs: 1000000}"), 0o644))
@@ -222,5 +223,22 @@ func TestAOneOffIsOwedWithinItsGraceEvenIfSeenLate(t *testing.T) {
 	w.expect(time.Minute)
 	if got := w.printed.String(); got != "2026-12-31T22:00:00Z\n" {
 		t.Errorf("ran %q", got)
+	}
+}
+
+func TestATriggerAddedLaterWatchesFromThen(t *testing.T) {
+	w := newWorld(t, "")
+	since := func() time.Time {
+		row, err := w.engine.Store.Job("job")
+		w.check(err)
+		return row.Timers.WatchedSince
+	}
+	w.tick(30 * day)
+	w.edit("trigger: {type: file, path: 'in/*.csv'}")
+	added := w.now
+	w.tick(day)
+	w.edit("description: edited\ntrigger: {type: file, path: 'in/*.csv'}")
+	if !since().Equal(added) {
+		t.Errorf("it watches since %s, want %s", since(), added)
 	}
 }

@@ -9,10 +9,33 @@ import (
 // Trigger is one entry of a job's trigger key.
 type Trigger struct {
 	Entry `yaml:",inline"`
+
+	// path is the key of that name, as it is written.
+	path string
 }
 
 func (t *Trigger) decode(d *decoder, v value) {
 	d.decodeEntry(v, "trigger", &t.Entry, reflect.ValueOf(t), d.loader.Catalog.Triggers, nil)
+	keys, _ := new(decoder).mapping(v) // its problems are reported already
+	if f, set := keys.find("path"); set {
+		t.path = f.value.node.Value
+	}
+	keys, _ := new(decoder).mapping(v) // its problems are reported already
+	for _, name := range []string{"timeout", "retry"} {
+		if f, set := keys.find(name); set {
+			d.errorf(f.at, "unknown-key", "a trigger takes no %s, since it only starts runs; set it on the job, or remove it", name)
+		}
+	}
+}
+
+// Watched identifies the paths that the job's triggers watch. It is empty if there are none.
+func (j *Job) Watched() (digest string) {
+	for _, trigger := range j.Triggers {
+		if trigger.path != "" {
+			digest = Digest(digest + trigger.path)
+		}
+	}
+	return digest
 }
 
 // Relation is what one job wants of another.

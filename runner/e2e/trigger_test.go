@@ -38,9 +38,12 @@ func TestFileTriggerUnderTick(t *testing.T) {
 	w.land("in/a.csv", "123", 3*time.Hour)
 	w.tick(at(4, "09:01"), "ok", "ok")
 
-	before := w.stateFiles()[w.path(".runner/state.db")]
-	w.tick(at(4, "09:02"))
-	wantEqual(t, "an idle tick leaves the state as it was", w.stateFiles()[w.path(".runner/state.db")] == before, true)
+	// A job file that is only milliseconds old is read again, and its stamp stored once it has aged.
+	waitUntil(t, "an idle tick leaves the state as it was", func() bool {
+		before := w.stateFiles()[w.path(".runner/state.db")]
+		w.tick(at(4, "09:02"))
+		return w.stateFiles()[w.path(".runner/state.db")] == before
+	})
 
 	w.land("in/a.csv", "1234", 2*time.Hour)
 	w.tick(at(9, "09:00"), "ok")

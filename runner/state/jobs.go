@@ -23,6 +23,9 @@ type Timers struct {
 	// Quiet is when expect_every is next looked at.
 	Quiet   time.Time `json:"quiet,omitzero"`
 	Collect time.Time `json:"collect,omitzero"`
+	// WatchedSince is when the job began to watch the paths that Watched identifies. Older files are history.
+	Watched      string    `json:"watched,omitempty"`
+	WatchedSince time.Time `json:"watched_since,omitzero"`
 }
 
 // Next is the first of the timers, or zero.

@@ -134,6 +134,11 @@ func TimersFrom(job *spec.Job, old state.Timers, now time.Time) (timers state.Ti
 	if job.ExpectEvery > 0 {
 		timers.Quiet = now // the engine works out when
 	}
+	if timers.Watched = job.Watched(); timers.Watched == old.Watched {
+		timers.WatchedSince = old.WatchedSince
+	} else {
+		timers.WatchedSince = now
+	}
 	after := now.Truncate(time.Minute)
 	if !old.Collect.IsZero() && old.Collect.Before(after) {
 		after = old.Collect
