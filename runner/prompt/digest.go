@@ -65,6 +65,9 @@ func digestItem(item Item) string {
 	if link != "" {
 		head = "[" + cmp.Or(head, Escape(link)) + "](" + link + ")"
 	}
+	if _, isEvent := item["all_day"]; isEvent && item["time"] != nil && title != "" && (link != "" || text != "") {
+		head = Escape(textOf(item["time"])) + " " + head
+	}
 	if title == "" {
 		detail = plainLines(text, indent)
 	} else if text != title {
