@@ -4,7 +4,9 @@ import "cmp"
 
 // Budget bounds the tokens that a job uses in one run, and in one local day.
 type Budget struct {
+	// Run is the most tokens in one run. It defaults to 200,000.
 	Run int `yaml:"run" validate:"min=1"`
+	// Day is the most tokens in one local day. It defaults to 2,000,000.
 	Day int `yaml:"day" validate:"min=1"`
 }
 
@@ -15,9 +17,12 @@ func (b Budget) OrDefaults() Budget {
 
 // Price is what a million tokens cost. The zero value is no price.
 type Price struct {
-	Input    float64 `yaml:"input" validate:"required,min=0,max=1000000000"`
-	Output   float64 `yaml:"output" validate:"required,min=0,max=1000000000"`
-	Currency string  `yaml:"currency" validate:"required,max=10"`
+	// Input is the price of a million input tokens.
+	Input float64 `yaml:"input" validate:"required,min=0,max=1000000000"`
+	// Output is the price of a million output tokens.
+	Output float64 `yaml:"output" validate:"required,min=0,max=1000000000"`
+	// Currency is shown with each cost.
+	Currency string `yaml:"currency" validate:"required,max=10"`
 }
 
 // Of gives the cost of one call.

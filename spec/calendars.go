@@ -12,12 +12,16 @@ import (
 	"runner/spec/calendar"
 )
 
-// calendarKeys is an entry of the config's calendars. Each key overrides those above it.
-type calendarKeys struct {
-	Base  located        `yaml:"base"`
+// CalendarKeys is an entry of the config's calendars. Each key overrides those above it.
+type CalendarKeys struct {
+	// Base is the calendar to build on: a built-in one, or another entry.
+	Base located `yaml:"base"`
+	// Files are paths of holiday-cn JSON or iCalendar. A later file overrides an earlier one.
 	Files []calendarFile `yaml:"files"`
-	Off   []dateRange    `yaml:"off"`
-	Work  []dateRange    `yaml:"work"`
+	// Off are days off, as dates or ranges such as `2027-02-05..2027-02-12`.
+	Off []dateRange `yaml:"off"`
+	// Work are extra workdays, as dates or ranges.
+	Work []dateRange `yaml:"work"`
 }
 
 type dateRange struct {
@@ -104,7 +108,7 @@ func (d *decoder) builtinCalendar(name located) *calendar.Calendar {
 func (d *decoder) buildCalendar(chain []string) *calendar.Calendar {
 	name := chain[len(chain)-1]
 	entry := d.config.Calendars[name]
-	var keys calendarKeys
+	var keys CalendarKeys
 	d.fill(entry.keys, entry.source.pos(), "a calendar", reflect.ValueOf(&keys).Elem())
 
 	var base *calendar.Calendar

@@ -2,12 +2,16 @@ package spec
 
 // Check is what a model's answer must satisfy.
 type Check struct {
-	Schema   Schema `yaml:"schema"`
-	MaxChars int    `yaml:"max_chars" validate:"min=1"`
-	Where    Expr   `yaml:"where" stage:"sink"`
+	// Schema makes the answer JSON of this shape, which templates see as `json`.
+	Schema Schema `yaml:"schema"`
+	// MaxChars is the most characters that the answer may have.
+	MaxChars int `yaml:"max_chars" validate:"min=1"`
+	// Where must be true of `output` and `json`.
+	Where Expr `yaml:"where" stage:"sink"`
 	// Files must have been written by the run. They are relative to the job's workdir.
 	Files []Template `yaml:"files" stage:"prompt"`
-	Links LinkRule   `yaml:"links" validate:"oneof=known any"`
+	// Links says whether the answer may hold only links that the model was shown (`known`, the default) or any.
+	Links LinkRule `yaml:"links" validate:"oneof=known any"`
 }
 
 // LinkRule says which links an answer may hold. By default they are those that the model was shown.

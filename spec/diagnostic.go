@@ -83,13 +83,13 @@ func Suggest(got string, names []string) string {
 	names = slices.Sorted(slices.Values(names))
 	nearest, least := "", max(1, len(got)/3)+1
 	if len(got) > 3 {
-		least = max(least, 3) // two swapped letters cost two edits
+		least = max(least, 3)
 	}
 	for _, name := range names {
 		if len(got) > 2*len(name)+2 {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(strings.ToLower(got), strings.ToLower(name)); distance < least {
+		if distance := edits(strings.ToLower(got), strings.ToLower(name)); distance < least {
 			nearest, least = name, distance
 		}
 	}
@@ -102,4 +102,17 @@ func Suggest(got string, names []string) string {
 		names = append(names[:mostListed], "…")
 	}
 	return "use one of: " + strings.Join(names, ", ")
+}
+
+// edits is the distance between two names. Swapping two neighbouring letters is one edit, not Levenshtein's two.
+func edits(got, name string) int {
+	typed, right := []rune(got), []rune(name)
+	distance := levenshtein.ComputeDistance(got, name)
+	for i := range min(len(typed), len(right)) - 1 {
+		if typed[i] != right[i] && typed[i] == right[i+1] && typed[i+1] == right[i] {
+			typed[i], typed[i+1] = typed[i+1], typed[i]
+			return min(distance, 1+levenshtein.ComputeDistance(string(typed), name))
+		}
+	}
+	return distance
 }

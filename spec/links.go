@@ -20,7 +20,6 @@ func (t *Trigger) decode(d *decoder, v value) {
 	if f, set := keys.find("path"); set {
 		t.path = f.value.node.Value
 	}
-	keys, _ := new(decoder).mapping(v) // its problems are reported already
 	for _, name := range []string{"timeout", "retry"} {
 		if f, set := keys.find(name); set {
 			d.errorf(f.at, "unknown-key", "a trigger takes no %s, since it only starts runs; set it on the job, or remove it", name)

@@ -11,10 +11,12 @@ import (
 type Policy struct {
 	// Jitter is how long after its slot a run may be due.
 	Jitter time.Duration `yaml:"jitter"`
-	// Grace is how long after its due time a slot may still start.
-	Grace   time.Duration `yaml:"grace" validate:"gt=0"`
-	CatchUp CatchUp       `yaml:"catch_up" validate:"oneof=latest all"`
-	Mode    Mode          `yaml:"mode" validate:"oneof=live paused dry-run"`
+	// Grace is how long after its due time a slot may still start. It defaults to half the time to the next, from 1h to 24h.
+	Grace time.Duration `yaml:"grace" validate:"gt=0"`
+	// CatchUp says whether a backlog becomes one run (`latest`, the default) or a run for each slot.
+	CatchUp CatchUp `yaml:"catch_up" validate:"oneof=latest all"`
+	// Mode says whether runs are real. It defaults to `live`.
+	Mode Mode `yaml:"mode" validate:"oneof=live paused dry-run"`
 	// Priority orders the runs that queue; higher is first.
 	Priority int `yaml:"priority" validate:"min=-1000000,max=1000000"`
 	// RunsOn keeps the job to the hosts that have all these labels, when several share the state.

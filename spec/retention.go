@@ -7,9 +7,10 @@ import (
 
 // Retention is the config's limits key: how much of the past the state keeps.
 type Retention struct {
-	// HistoryAge and HistoryRuns bound each job's run records.
-	HistoryAge  time.Duration `yaml:"history_age" validate:"gt=0"`
-	HistoryRuns int           `yaml:"history_runs" validate:"min=10"`
+	// HistoryAge is how long run records are kept. It defaults to 90d.
+	HistoryAge time.Duration `yaml:"history_age" validate:"gt=0"`
+	// HistoryRuns is how many run records each job keeps. It defaults to 1,000.
+	HistoryRuns int `yaml:"history_runs" validate:"min=10"`
 	// SeenDays is for how many days of fetching an item is remembered after it has left its feed.
 	SeenDays int `yaml:"seen_days" validate:"min=1"`
 }

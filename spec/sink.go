@@ -15,7 +15,9 @@ import (
 // Sink is one entry of a job's sink or alert key.
 type Sink struct {
 	Entry `yaml:",inline"`
-	Name  string   `yaml:"name" validate:"min=1"`
+	// Name tells the job's sinks apart. It defaults to the name in the config, else the type.
+	Name string `yaml:"name" validate:"min=1"`
+	// Title is the message's title.
 	Title Template `yaml:"title"`
 	// Message replaces the job's for this sink.
 	Message Document `yaml:"message"`
@@ -26,9 +28,12 @@ type Sink struct {
 	// Fallback gets the message when this sink cannot.
 	Fallback *Sink `yaml:"fallback"`
 	// IfUnsure says what becomes of a part that may have arrived.
-	IfUnsure IfUnsure  `yaml:"if_unsure" validate:"oneof=hold resend"`
-	Mention  Mention   `yaml:"mention"`
-	Pace     Pace      `yaml:"pace"`
+	IfUnsure IfUnsure `yaml:"if_unsure" validate:"oneof=hold resend"`
+	// Mention is whom the message pings.
+	Mention Mention `yaml:"mention"`
+	// Pace replaces the service's own rate limits.
+	Pace Pace `yaml:"pace"`
+	// Approval holds the message for this sink.
 	Approval *Approval `yaml:"approval"`
 }
 
@@ -41,7 +46,8 @@ const Resend IfUnsure = "resend"
 // Approval holds a message until someone approves or rejects it.
 type Approval struct {
 	// Notify are told that a message is waiting.
-	Notify  []*Sink       `yaml:"notify"`
+	Notify []*Sink `yaml:"notify"`
+	// Expires is how long the message is held. It defaults to 24h.
 	Expires time.Duration `yaml:"expires" validate:"gt=0"`
 }
 

@@ -30,7 +30,7 @@ type TestRun struct {
 	Sources map[string][]Placed[SourceFixture] `yaml:"sources"`
 	// Replies answer the model calls in order, and the last one answers all later calls.
 	Replies []Placed[ModelReply] `yaml:"replies" validate:"min=1"`
-	// Written are the files of check.files that the model has written, named from the job's workdir.
+	// Written are the files of `check.files` that the model has written, named from the job's workdir.
 	Written []Literal `yaml:"written"`
 	// Sinks are how each sink's attempts go, by its name. The last entry repeats, and {} is a success.
 	Sinks map[string][]Placed[Failure] `yaml:"sinks"`
@@ -78,7 +78,7 @@ type ModelReply struct {
 type TestToolCall struct {
 	// Tool is the name under which the tool is offered.
 	Tool Literal `yaml:"tool" validate:"required"`
-	// Arguments are the call's.
+	// Arguments are what the model passes to the tool.
 	Arguments map[string]Tree[Literal] `yaml:"arguments"`
 	// Result is what the tool gives.
 	Result Literal `yaml:"result"`
@@ -90,7 +90,7 @@ type TestToolCall struct {
 type Expectation struct {
 	// Key limits it to one for_each key.
 	Key Literal `yaml:"key"`
-	// Status is the run's, or none if nothing may run.
+	// Status is the run's status, or `none` if nothing may run.
 	Status Placed[Literal] `yaml:"status"`
 	// Reason is why the run has its status.
 	Reason Placed[Literal] `yaml:"reason"`

@@ -12,31 +12,45 @@ import (
 
 // Timing is the keys that say when a job runs. The loader turns them into the job's Timetable.
 type Timing struct {
-	Schedule    []located        `yaml:"schedule"`
+	// Schedule is when the job runs: cron, a macro, `every 30m`, `at 2027-03-01 15:00` or an RRULE. A list is their union.
+	Schedule []located `yaml:"schedule"`
+	// CronDialect says how 6 or 7 cron fields number the weekdays: 1 is Sunday in `quartz`, and Monday in `spring`.
 	CronDialect schedule.Dialect `yaml:"cron_dialect" validate:"oneof=quartz spring"`
-	Timezone    located          `yaml:"timezone"`
-	Windows     []window         `yaml:"windows" validate:"max=100"`
-	Calendar    located          `yaml:"calendar"`
-	Days        daySet           `yaml:"days"`
-	Valid       Validity         `yaml:"valid"`
+	// Timezone is an IANA name, or `Local`. A job with a time rule needs one.
+	Timezone located `yaml:"timezone"`
+	// Windows are the only times at which the job fires. The first that holds governs.
+	Windows []window `yaml:"windows" validate:"max=100"`
+	// Calendar says which days are workdays: `weekdays`, a country's code such as `cn`, or one of the config's calendars.
+	Calendar located `yaml:"calendar"`
+	// Days are those on which the job fires, such as `mon-fri` or `last-workday-of-month`. With a calendar it defaults to `workdays`.
+	Days daySet `yaml:"days"`
+	// Valid is the span of the job's life.
+	Valid Validity `yaml:"valid"`
 	// Collect is an extra schedule on which the job only gathers items for its next slot.
 	Collect []located `yaml:"collect"`
 }
 
 // Validity is the span of a job's life.
 type Validity struct {
-	From  located `yaml:"from"`
+	// From is the first date or time.
+	From located `yaml:"from"`
+	// Until is the last date or time. A bare date includes that day.
 	Until located `yaml:"until"`
-	// Runs ends the job after so many unforced, delivered runs. Zero is no limit.
+	// Runs ends the job after so many unforced, delivered runs.
 	Runs int `yaml:"runs" validate:"min=1"`
 }
 
 type window struct {
-	Days     daySet    `yaml:"days"`
-	Between  hours     `yaml:"between"`
+	// Days are those on which the window holds.
+	Days daySet `yaml:"days"`
+	// Between is its stretch of the day, such as `"22:00-08:00"`, without the end.
+	Between hours `yaml:"between"`
+	// Schedule replaces the job's inside the window.
 	Schedule []located `yaml:"schedule"`
-	When     Expr      `yaml:"when" stage:"prompt"`
-	Until    Expr      `yaml:"until" stage:"prompt"`
+	// When opens the window, judged on the last run's `values`.
+	When Expr `yaml:"when" stage:"prompt"`
+	// Until keeps the window open from `when` until this is true.
+	Until Expr `yaml:"until" stage:"prompt"`
 
 	at Pos
 }

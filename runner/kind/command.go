@@ -23,9 +23,12 @@ import (
 
 // Command holds the keys of a kind that runs a program. There is no shell.
 type Command struct {
-	Run     []spec.Template          `yaml:"run" validate:"required,min=1"`
-	Env     map[string]spec.Template `yaml:"env"`
-	Workdir spec.Template            `yaml:"workdir"`
+	// Run is the program and its arguments. There is no shell.
+	Run []spec.Template `yaml:"run" validate:"required,min=1"`
+	// Env adds variables to the program's environment.
+	Env map[string]spec.Template `yaml:"env"`
+	// Workdir is the folder that the program starts in.
+	Workdir spec.Template `yaml:"workdir"`
 }
 
 // Output is what a program printed. It is not masked.

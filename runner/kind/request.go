@@ -20,11 +20,16 @@ import (
 
 // HTTP holds the keys of a kind that makes a request of the job's own design.
 type HTTP struct {
-	URL     spec.Template            `yaml:"url" validate:"required"`
-	Method  string                   `yaml:"method"`
+	// URL is the request's address.
+	URL spec.Template `yaml:"url" validate:"required"`
+	// Method is the HTTP method.
+	Method string `yaml:"method"`
+	// Headers are sent with the request.
 	Headers map[string]spec.Template `yaml:"headers"`
-	Query   map[string]spec.Template `yaml:"query"`
-	Body    spec.Tree[spec.Template] `yaml:"body"`
+	// Query adds parameters to the address.
+	Query map[string]spec.Template `yaml:"query"`
+	// Body is sent as JSON if it is a mapping or list, else as text.
+	Body spec.Tree[spec.Template] `yaml:"body"`
 }
 
 var methods = []string{"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"}

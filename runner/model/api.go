@@ -17,13 +17,20 @@ import (
 
 // API holds the keys of a model that is reached over HTTP.
 type API struct {
-	URL         spec.Text            `yaml:"url"`
-	Key         spec.Secret          `yaml:"key"`
-	Name        spec.Text            `yaml:"name" validate:"required"`
-	Temperature *float64             `yaml:"temperature" validate:"min=0,max=2"`
-	MaxTokens   int                  `yaml:"max_tokens" validate:"min=1"`
-	Thinking    *bool                `yaml:"thinking"`
-	Extra       spec.Tree[spec.Text] `yaml:"extra"`
+	// URL is the API's base address. It defaults to the vendor's.
+	URL spec.Text `yaml:"url"`
+	// Key is the API key.
+	Key spec.Secret `yaml:"key"`
+	// Name is the model's name at the provider.
+	Name spec.Text `yaml:"name" validate:"required"`
+	// Temperature is how freely the model samples.
+	Temperature *float64 `yaml:"temperature" validate:"min=0,max=2"`
+	// MaxTokens bounds the reply.
+	MaxTokens int `yaml:"max_tokens" validate:"min=1"`
+	// Thinking turns reasoning on or off.
+	Thinking *bool `yaml:"thinking"`
+	// Extra are more fields for the request's body.
+	Extra spec.Tree[spec.Text] `yaml:"extra"`
 
 	terms negotiation
 }

@@ -13,7 +13,8 @@ var openAIRoute = route{base: "https://api.openai.com/v1", path: "/chat/completi
 
 // openAI speaks the chat completions API, which most providers and local servers offer.
 type openAI struct {
-	API      `yaml:",inline"`
+	API `yaml:",inline"`
+	// Provider says whose dialect to speak, where the address does not tell.
 	Provider provider `yaml:"provider" validate:"oneof=openai azure deepseek qwen gemini ollama llama.cpp other"`
 }
 

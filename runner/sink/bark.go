@@ -15,8 +15,10 @@ import (
 
 // bark sends plain text, which is all that a notification shows.
 type bark struct {
+	// URL is the server's address.
 	URL spec.Template `yaml:"url"`
-	Key spec.Secret   `yaml:"key"`
+	// Key is the device's key.
+	Key spec.Secret `yaml:"key"`
 }
 
 type barkBody struct {

@@ -16,6 +16,7 @@ import (
 
 // Chat is embedded by every sink that posts to a chat's webhook address.
 type Chat struct {
+	// URL is the address to post to.
 	URL spec.Template `yaml:"url" validate:"required"`
 }
 
@@ -91,9 +92,11 @@ func serverAt(call *kind.Call, t spec.Template, usual string) (*url.URL, error) 
 
 // Guarded is a Chat whose robot may demand a signature and a keyword.
 type Guarded struct {
-	Chat    `yaml:",inline"`
-	Secret  spec.Secret `yaml:"secret"`
-	Keyword spec.Text   `yaml:"keyword"`
+	Chat `yaml:",inline"`
+	// Secret is the robot's signing key.
+	Secret spec.Secret `yaml:"secret"`
+	// Keyword is added to each part, for a robot that demands one.
+	Keyword spec.Text `yaml:"keyword"`
 }
 
 const (

@@ -18,10 +18,14 @@ import (
 
 type email struct {
 	MailServer `yaml:",inline"`
-	From       spec.Template   `yaml:"from" validate:"required"`
-	To         []spec.Template `yaml:"to" validate:"required,min=1"`
-	Cc         []spec.Template `yaml:"cc"`
-	Bcc        []spec.Template `yaml:"bcc"`
+	// From is the sender's address.
+	From spec.Template `yaml:"from" validate:"required"`
+	// To are the recipients.
+	To []spec.Template `yaml:"to" validate:"required,min=1"`
+	// Cc are those who get a copy.
+	Cc []spec.Template `yaml:"cc"`
+	// Bcc are those who get a hidden copy.
+	Bcc []spec.Template `yaml:"bcc"`
 }
 
 func (e *email) Check(c *spec.Checker) {

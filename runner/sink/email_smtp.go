@@ -22,11 +22,16 @@ import (
 
 // MailServer holds the keys that reach an SMTP server.
 type MailServer struct {
-	Host     spec.Text    `yaml:"host" validate:"required"`
-	Port     spec.Text    `yaml:"port"`
-	TLS      mailSecurity `yaml:"tls" validate:"oneof=starttls tls none"`
-	User     spec.Text    `yaml:"user"`
-	Password spec.Secret  `yaml:"password"`
+	// Host is the SMTP server's name.
+	Host spec.Text `yaml:"host" validate:"required"`
+	// Port defaults to 587 for `starttls`, 465 for `tls` and 25 for `none`.
+	Port spec.Text `yaml:"port"`
+	// TLS defaults to `tls` on port 465, else `none` for a loopback host, else `starttls`.
+	TLS mailSecurity `yaml:"tls" validate:"oneof=starttls tls none"`
+	// User is the name to sign in with.
+	User spec.Text `yaml:"user"`
+	// Password is the user's password.
+	Password spec.Secret `yaml:"password"`
 }
 
 type mailSecurity string

@@ -14,7 +14,9 @@ import (
 
 type feishuDoc struct {
 	lark.App `yaml:",inline"`
-	Folder   spec.Template `yaml:"folder"`
+	// Folder is the id or link of a folder to make a document in.
+	Folder spec.Template `yaml:"folder"`
+	// Document is the id or link of a document to append to.
 	Document spec.Template `yaml:"document"`
 }
 

@@ -11,9 +11,12 @@ import (
 type feishuTable struct {
 	oneRow
 	lark.App `yaml:",inline"`
-	Base     spec.Template            `yaml:"base" validate:"required"`
-	Table    spec.Template            `yaml:"table" validate:"required"`
-	Fields   map[string]spec.Template `yaml:"fields" validate:"required,min=1"`
+	// Base is the id or link of the base that holds the table.
+	Base spec.Template `yaml:"base" validate:"required"`
+	// Table is the table that gets the row.
+	Table spec.Template `yaml:"table" validate:"required"`
+	// Fields are the row's values, by column name.
+	Fields map[string]spec.Template `yaml:"fields" validate:"required,min=1"`
 }
 
 // Traits says that a repeat is harmless, since Feishu tells it by its client_token.

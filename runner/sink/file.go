@@ -16,8 +16,10 @@ import (
 
 type file struct {
 	whole
-	Path  spec.Template `yaml:"path" validate:"required"`
-	Write writeMode     `yaml:"write" validate:"oneof=new replace append"`
+	// Path is the file to write. Missing folders are created.
+	Path spec.Template `yaml:"path" validate:"required"`
+	// Write says what happens if the file has other content. The default, `new`, makes a numbered sibling.
+	Write writeMode `yaml:"write" validate:"oneof=new replace append"`
 }
 
 // writeMode says what happens to a file that exists. By default it is kept.

@@ -14,12 +14,18 @@ import (
 
 type notionSink struct {
 	notion.Account `yaml:",inline"`
-	Parent         spec.Template            `yaml:"parent"`
-	Page           spec.Template            `yaml:"page"`
-	Database       spec.Template            `yaml:"database"`
-	DataSource     spec.Template            `yaml:"data_source"`
-	Properties     map[string]spec.Template `yaml:"properties"`
-	Body           *bool                    `yaml:"body"`
+	// Parent is the id or link of a page to make a page under.
+	Parent spec.Template `yaml:"parent"`
+	// Page is the id or link of a page to append to.
+	Page spec.Template `yaml:"page"`
+	// Database is the id or link of a database to make a page in.
+	Database spec.Template `yaml:"database"`
+	// DataSource names one of the database's tables, if it has several.
+	DataSource spec.Template `yaml:"data_source"`
+	// Properties are the new page's values, by column name.
+	Properties map[string]spec.Template `yaml:"properties"`
+	// Body can be false, to write only the properties.
+	Body *bool `yaml:"body"`
 }
 
 func (n *notionSink) Check(c *spec.Checker) {

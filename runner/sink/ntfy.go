@@ -18,8 +18,10 @@ import (
 
 // ntfy publishes JSON to the server's root, so that no title has to pass through a header.
 type ntfy struct {
-	Chat  `yaml:",inline"`
-	Topic spec.Text   `yaml:"topic"`
+	Chat `yaml:",inline"`
+	// Topic is the topic, if `url` is only the server's address.
+	Topic spec.Text `yaml:"topic"`
+	// Token is an access token.
 	Token spec.Secret `yaml:"token"`
 }
 

@@ -15,8 +15,10 @@ import (
 
 // serverChan serves both Turbo and ServerChan3, which it tells apart by the key.
 type serverChan struct {
+	// URL is the service's address, if it is not the usual one.
 	URL spec.Template `yaml:"url"`
-	Key spec.Secret   `yaml:"key"`
+	// Key is the SendKey.
+	Key spec.Secret `yaml:"key"`
 }
 
 type serverChanBody struct {

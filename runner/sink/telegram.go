@@ -16,9 +16,12 @@ import (
 
 // telegram sends HTML, which needs far less escaping than Telegram's own Markdown.
 type telegram struct {
-	URL    spec.Template `yaml:"url"`
-	Token  spec.Secret   `yaml:"token" validate:"required"`
-	ChatID spec.Text     `yaml:"chat_id" validate:"required"`
+	// URL is the Bot API's address, if it is not Telegram's own.
+	URL spec.Template `yaml:"url"`
+	// Token is the bot's token.
+	Token spec.Secret `yaml:"token" validate:"required"`
+	// ChatID is the chat to post in.
+	ChatID spec.Text `yaml:"chat_id" validate:"required"`
 }
 
 type telegramBody struct {

@@ -17,7 +17,8 @@ import (
 // webhook follows the Standard Webhooks specification.
 type webhook struct {
 	kind.HTTP `yaml:",inline"`
-	Secret    spec.Secret `yaml:"secret"`
+	// Secret signs each request, as Standard Webhooks specifies.
+	Secret spec.Secret `yaml:"secret"`
 }
 
 type webhookBody struct {

@@ -12,6 +12,7 @@ import (
 
 // eventDays is the key of a source that reads a calendar.
 type eventDays struct {
+	// Days is how many local days of events to list, from the slot's. It defaults to 1.
 	Days *int `yaml:"days" validate:"omitnil,min=1,max=366"`
 }
 

@@ -17,8 +17,10 @@ import (
 
 // feed reads RSS, Atom and JSON feeds, from the web or from files.
 type feed struct {
-	URL      []spec.Template `yaml:"url" validate:"required,min=1"`
-	FullText bool            `yaml:"full_text"`
+	// URL is each feed's address or path.
+	URL []spec.Template `yaml:"url" validate:"required,min=1"`
+	// FullText fetches the article that each item links to.
+	FullText bool `yaml:"full_text"`
 	visitor  `yaml:",inline"`
 }
 

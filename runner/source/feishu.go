@@ -11,14 +11,22 @@ import (
 // feishuContent reads a table, a document or a calendar.
 type feishuContent struct {
 	feishu.App `yaml:",inline"`
-	Base       spec.Template `yaml:"base"`
-	Table      spec.Template `yaml:"table"`
-	View       spec.Template `yaml:"view"`
-	Query      struct {
+	// Base is the id or link of the base that holds the table.
+	Base spec.Template `yaml:"base"`
+	// Table is the table to read.
+	Table spec.Template `yaml:"table"`
+	// View is the id of a view that narrows the table.
+	View spec.Template `yaml:"view"`
+	// Query narrows and orders the table's rows.
+	Query struct {
+		// Filter is Feishu's own filter object.
 		Filter spec.Tree[spec.Template] `yaml:"filter"`
-		Sort   spec.Tree[spec.Template] `yaml:"sort"`
+		// Sort is Feishu's own list of sorts.
+		Sort spec.Tree[spec.Template] `yaml:"sort"`
 	} `yaml:"query"`
-	Document  spec.Template `yaml:"document"`
+	// Document is the id or link of a document to read.
+	Document spec.Template `yaml:"document"`
+	// Calendar is the id of a calendar to read.
 	Calendar  spec.Template `yaml:"calendar"`
 	eventDays `yaml:",inline"`
 }

@@ -17,7 +17,9 @@ import (
 
 // file reads one file, or all that match a pattern.
 type file struct {
-	Path   spec.Template `yaml:"path" validate:"required"`
+	// Path is a file or a glob. JSON, JSON Lines, YAML and CSV are parsed.
+	Path spec.Template `yaml:"path" validate:"required"`
+	// Settle waits until no file has changed for this long.
 	Settle time.Duration `yaml:"settle"`
 }
 

@@ -14,9 +14,11 @@ import (
 // api reads the reply to an HTTP request, and the pages that follow it.
 type api struct {
 	kind.HTTP `yaml:",inline"`
-	Next      string `yaml:"next" validate:"min=1"`
-	Cursor    string `yaml:"cursor" validate:"min=1"`
-	paging    `yaml:",inline"`
+	// Next is a jq query that gives the next page's address or cursor.
+	Next string `yaml:"next" validate:"min=1"`
+	// Cursor is the query parameter that takes the cursor, or its path in the body, such as `body.variables.after`.
+	Cursor string `yaml:"cursor" validate:"min=1"`
+	paging `yaml:",inline"`
 	// wantsData says that the job reads into the reply, so that a web page cannot be what it expects.
 	wantsData bool
 }

@@ -16,6 +16,7 @@ import (
 
 // icalFile reads the events of an iCalendar file, from the web or from disk.
 type icalFile struct {
+	// URL is the calendar's address or path.
 	URL       spec.Template `yaml:"url" validate:"required"`
 	eventDays `yaml:",inline"`
 }

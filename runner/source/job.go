@@ -12,7 +12,9 @@ import (
 
 // jobOutputs reads what another job has said.
 type jobOutputs struct {
-	Job   string        `yaml:"job" validate:"required"`
+	// Job is the name of the job whose outputs are read.
+	Job string `yaml:"job" validate:"required"`
+	// Since is how far before the slot to look. It defaults to the run's `since`.
 	Since time.Duration `yaml:"since"`
 }
 

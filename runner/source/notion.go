@@ -13,13 +13,18 @@ import (
 // notionContent reads the rows of a database, or the blocks of a page.
 type notionContent struct {
 	notion.Account `yaml:",inline"`
-	Page           spec.Template `yaml:"page"`
-	Database       spec.Template `yaml:"database"`
-	DataSource     spec.Template `yaml:"data_source"`
-	// Query holds Notion's filter, since that key is taken by every source.
+	// Page is the id or link of a page to read.
+	Page spec.Template `yaml:"page"`
+	// Database is the id or link of a database to read.
+	Database spec.Template `yaml:"database"`
+	// DataSource names one of the database's tables, if it has several.
+	DataSource spec.Template `yaml:"data_source"`
+	// Query narrows and orders a database's rows.
 	Query struct {
+		// Filter is Notion's own filter object.
 		Filter spec.Tree[spec.Template] `yaml:"filter"`
-		Sorts  spec.Tree[spec.Template] `yaml:"sorts"`
+		// Sorts is Notion's own list of sorts.
+		Sorts spec.Tree[spec.Template] `yaml:"sorts"`
 	} `yaml:"query"`
 }
 

@@ -18,11 +18,16 @@ import (
 
 // page reads web pages: by CSS selectors, or else as articles.
 type page struct {
-	URL     spec.Template            `yaml:"url" validate:"required"`
+	// URL is the page's address.
+	URL spec.Template `yaml:"url" validate:"required"`
+	// Headers are sent with each request to that host.
 	Headers map[string]spec.Template `yaml:"headers"`
-	Item    string                   `yaml:"item" validate:"min=1"`
-	Fields  map[string]string        `yaml:"fields" validate:"min=1"`
-	Next    string                   `yaml:"next" validate:"min=1"`
+	// Item is a CSS selector, each match of which is an item.
+	Item string `yaml:"item" validate:"min=1"`
+	// Fields are a CSS selector for each of an item's fields.
+	Fields map[string]string `yaml:"fields" validate:"min=1"`
+	// Next is the CSS selector of the link to the next page.
+	Next    string `yaml:"next" validate:"min=1"`
 	paging  `yaml:",inline"`
 	visitor `yaml:",inline"`
 }

@@ -18,6 +18,7 @@ import (
 
 // visitor holds the key of the kinds that read pages meant for people. It obeys robots.txt and paces each host.
 type visitor struct {
+	// Delay is the least time between requests for a host's pages. It defaults to 1s.
 	Delay *time.Duration `yaml:"delay"`
 }
 

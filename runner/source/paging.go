@@ -14,6 +14,7 @@ import (
 
 // paging holds the key of the kinds that follow next.
 type paging struct {
+	// MaxPages is the most pages to read by `next`.
 	MaxPages int `yaml:"max_pages" validate:"min=1"`
 }
 

@@ -15,13 +15,20 @@ import (
 
 // search asks a SearXNG server.
 type search struct {
-	URL        spec.Template            `yaml:"url" validate:"required"`
-	Query      spec.Template            `yaml:"query" validate:"required"`
-	Headers    map[string]spec.Template `yaml:"headers"`
-	Categories []string                 `yaml:"categories"`
-	Language   string                   `yaml:"language"`
-	TimeRange  string                   `yaml:"time_range" validate:"oneof=day month year"`
-	MaxPages   int                      `yaml:"max_pages" validate:"min=1,max=50"`
+	// URL is the SearXNG server's address.
+	URL spec.Template `yaml:"url" validate:"required"`
+	// Query is what to search for.
+	Query spec.Template `yaml:"query" validate:"required"`
+	// Headers are sent with each request.
+	Headers map[string]spec.Template `yaml:"headers"`
+	// Categories are SearXNG's, such as `news`.
+	Categories []string `yaml:"categories"`
+	// Language is the results' language code.
+	Language string `yaml:"language"`
+	// TimeRange keeps only recent results.
+	TimeRange string `yaml:"time_range" validate:"oneof=day month year"`
+	// MaxPages is how many pages of results to read. It defaults to 1.
+	MaxPages int `yaml:"max_pages" validate:"min=1,max=50"`
 }
 
 type searchReply struct {

@@ -13,6 +13,7 @@ import (
 
 // fetch reads a web page as an article.
 type fetch struct {
+	// Delay is the least time between requests to a host. It defaults to 1s.
 	Delay *time.Duration `yaml:"delay"`
 }
 

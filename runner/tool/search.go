@@ -14,7 +14,9 @@ import (
 
 // search asks a SearXNG server.
 type search struct {
-	URL     spec.Template            `yaml:"url" validate:"required"`
+	// URL is the SearXNG server's address.
+	URL spec.Template `yaml:"url" validate:"required"`
+	// Headers are sent with each request.
 	Headers map[string]spec.Template `yaml:"headers"`
 }
 

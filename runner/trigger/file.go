@@ -16,7 +16,9 @@ import (
 
 // file has an event for each version of a file that has stopped changing.
 type file struct {
-	Path   spec.Text     `yaml:"path" validate:"required"`
+	// Path is a glob of the files to watch.
+	Path spec.Text `yaml:"path" validate:"required"`
+	// Settle is how long a file must have been unchanged. It defaults to 10s.
 	Settle time.Duration `yaml:"settle"`
 }
 

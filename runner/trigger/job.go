@@ -4,6 +4,7 @@ import "runner/spec"
 
 // job follows another job. The engine stores its events, together with the outcome of the run that they tell of.
 type job struct {
+	// Job is the name of the job whose every success starts a run.
 	Job string `yaml:"job" validate:"required"`
 }
 

@@ -21,10 +21,14 @@ import (
 
 // jetStream reads a subject through a durable consumer, so that messages wait for a daemon that is away.
 type jetStream struct {
-	URL     spec.Text `yaml:"url" validate:"required"`
+	// URL is the NATS server's address.
+	URL spec.Text `yaml:"url" validate:"required"`
+	// Subject is the one to read.
 	Subject spec.Text `yaml:"subject" validate:"required"`
-	Stream  string    `yaml:"stream"`
-	Durable string    `yaml:"durable"`
+	// Stream is the JetStream stream. It defaults to the one that holds the subject.
+	Stream string `yaml:"stream"`
+	// Durable is the consumer's name. By default it is made from the workspace, the job and the subject.
+	Durable string `yaml:"durable"`
 	// Credentials is the path of a .creds file.
 	Credentials spec.Text `yaml:"credentials"`
 }

@@ -21,6 +21,7 @@ import (
 
 // webhook takes requests that prove its secret as GitHub, Gitea, GitLab or Standard Webhooks do.
 type webhook struct {
+	// Secret is what a request must prove that it knows.
 	Secret spec.Secret `yaml:"secret" validate:"required"`
 }
 

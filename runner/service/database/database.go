@@ -24,9 +24,12 @@ import (
 
 // Statement holds the keys of a kind that runs SQL.
 type Statement struct {
-	DSN   spec.Secret     `yaml:"dsn" validate:"required"`
-	Query string          `yaml:"query" validate:"required"`
-	Args  []spec.Template `yaml:"args"`
+	// DSN is the database: `postgres://…`, `mysql://…` or `sqlite:PATH`.
+	DSN spec.Secret `yaml:"dsn" validate:"required"`
+	// Query is the SQL statement. It is never a template.
+	Query string `yaml:"query" validate:"required"`
+	// Args are the values of its placeholders.
+	Args []spec.Template `yaml:"args"`
 }
 
 // Check reports a query that was written as a template.

@@ -21,9 +21,12 @@ import (
 
 // App holds the keys that sign in.
 type App struct {
-	URL    spec.Template `yaml:"url"`
-	ID     spec.Text     `yaml:"app_id" validate:"required"`
-	Secret spec.Secret   `yaml:"app_secret" validate:"required"`
+	// URL is the API's address, if it is not Feishu's own.
+	URL spec.Template `yaml:"url"`
+	// ID is the app's id.
+	ID spec.Text `yaml:"app_id" validate:"required"`
+	// Secret is the app's secret.
+	Secret spec.Secret `yaml:"app_secret" validate:"required"`
 }
 
 // Check reports a bad address.

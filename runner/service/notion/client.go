@@ -16,8 +16,10 @@ import (
 
 // Account holds the keys that reach a workspace.
 type Account struct {
-	URL   spec.Template `yaml:"url"`
-	Token spec.Secret   `yaml:"token" validate:"required"`
+	// URL is the API's address, if it is not Notion's own.
+	URL spec.Template `yaml:"url"`
+	// Token is the integration's token.
+	Token spec.Secret `yaml:"token" validate:"required"`
 }
 
 // Check reports a bad address.
