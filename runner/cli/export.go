@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"runner/runner/scaffold"
+	"runner/runner/state"
 	"runner/spec/schedule"
 )
 
@@ -112,7 +113,7 @@ func (e *exporter) onHost(needs scaffold.Needs) (h scaffold.Host, err error) {
 			return h, err
 		}
 	}
-	if h.StateFlag = e.state; e.state != "" && !scaffold.IsDatabase(e.state) {
+	if h.StateFlag = e.state; e.state != "" && !state.IsShared(e.state) {
 		if h.StateFlag, err = filepath.Abs(e.state); err != nil {
 			return h, err
 		}

@@ -1,6 +1,7 @@
 package scaffold_test
 
 import (
+	"encoding/json"
 	"errors"
 	"io"
 	"strings"
@@ -30,8 +31,11 @@ func TestCronLineReachesTheProgramWhole(t *testing.T) {
 	f.write("show", "#!/bin/sh\nprintf '%s|' \"$@\" >seen")
 	f.write("table", f.run("export", "cron", "--binary", f.path("show")))
 	f.holds(f.run("import", "crontab", f.path("table"), "--timezone", "UTC"), "created")
-	jobs := strings.Fields(f.run("next", "-n", "1", "--json"))[0]
-	f.run("once", strings.Split(jobs, `"`)[3])
+	var imported struct{ Job string }
+	if err := json.Unmarshal([]byte(f.run("next", "-n", "1", "--json")), &imported); err != nil {
+		t.Fatal(err)
+	}
+	f.run("once", imported.Job)
 	f.holds(f.read("seen"), "--jobs|"+f.path("jobs.d")+"|tick|")
 }
 

@@ -39,7 +39,11 @@ func (f folder) write(name, text string) {
 	if err := os.MkdirAll(filepath.Dir(f.path(name)), 0o755); err != nil {
 		f.Fatal(err)
 	}
-	if err := os.WriteFile(f.path(name), []byte(text), 0o755); err != nil {
+	mode := os.FileMode(0o644)
+	if strings.HasPrefix(text, "#!") {
+		mode = 0o755
+	}
+	if err := os.WriteFile(f.path(name), []byte(text), mode); err != nil {
 		f.Fatal(err)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"runner/runner/state"
 	"runner/runner/workspace"
 )
 
@@ -50,7 +51,7 @@ func (h Host) arguments() []string {
 }
 
 func (h Host) check() error {
-	if IsDatabase(h.StateFlag) {
+	if state.IsShared(h.StateFlag) {
 		return errors.New(`--state would put a database's address where every user can read it; write state: "${STATE_URL}" in _config.yaml and set that in .env`)
 	}
 	for _, text := range slices.Concat(h.arguments(), h.Writes, []string{h.Binary, h.State, h.Clone, h.SearchPath}) {
@@ -100,12 +101,12 @@ func unitWord(word string) string {
 func (h Host) Writable() []string {
 	root := filepath.Dir(h.Jobs)
 	folders := slices.Clone(h.Writes)
-	switch state := cmp.Or(h.StateFlag, h.State); {
-	case IsDatabase(state), strings.Contains(state, "${"):
-	case filepath.IsAbs(state):
-		folders = append(folders, state)
+	switch place := cmp.Or(h.StateFlag, h.State); {
+	case state.IsShared(place), strings.Contains(place, "${"):
+	case filepath.IsAbs(place):
+		folders = append(folders, place)
 	default:
-		folders = append(folders, filepath.Join(root, cmp.Or(state, ".runner")))
+		folders = append(folders, filepath.Join(root, cmp.Or(place, ".runner")))
 	}
 	for i, folder := range folders {
 		if workspace.Within(root, folder) { // it may not exist yet, and only its parent lets it be made

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"runner/runner/state"
 	"runner/runner/workspace"
 	"runner/spec"
 )
@@ -35,21 +36,21 @@ type Cluster struct {
 
 // Manifest gives the objects, and notes on what they cannot provide.
 func (c Cluster) Manifest() (files []File, notes []string, err error) {
-	state := cmp.Or(c.StateFlag, c.State)
+	place := cmp.Or(c.StateFlag, c.State)
 	values := struct {
 		Cluster
 		Shared           bool
 		JobsDir, StateIn string
 		Mounts           []string
-	}{Cluster: c, Shared: IsDatabase(state) || strings.Contains(state, "${") && c.Replicas > 0, JobsDir: path.Join(imageRoot, filepath.Base(c.Jobs))}
+	}{Cluster: c, Shared: state.IsShared(place) || strings.Contains(place, "${") && c.Replicas > 0, JobsDir: path.Join(imageRoot, filepath.Base(c.Jobs))}
 	switch {
 	case !values.Shared && c.Replicas > 1:
 		return nil, nil, errors.New(`replicas share their state only through PostgreSQL; write state: "${STATE_URL}" in _config.yaml, or leave out --replicas`)
-	case !values.Shared && strings.Contains(state, "${"):
-		notes = append(notes, "the state goes on a volume; if "+state+" is a database, say so with --replicas")
+	case !values.Shared && strings.Contains(place, "${"):
+		notes = append(notes, "the state goes on a volume; if "+place+" is a database, say so with --replicas")
 	case values.Shared && c.StateFlag != "":
 		values.StateIn = "RUNNER_STATE"
-		if segments, _ := spec.Text(state).Segments(); len(segments) == 1 && segments[0].Variable != nil {
+		if segments, _ := spec.Text(place).Segments(); len(segments) == 1 && segments[0].Variable != nil {
 			values.StateIn = segments[0].Variable.Name
 		}
 		notes = append(notes, fmt.Sprintf("the Secret %s must hold the database's address as %s", c.Name, values.StateIn))

@@ -145,8 +145,3 @@ func CloneRoot(folder string) (string, error) {
 		}
 	}
 }
-
-// IsDatabase tells a state that several hosts share from a folder.
-func IsDatabase(state string) bool {
-	return strings.HasPrefix(state, "postgres://") || strings.HasPrefix(state, "postgresql://")
-}
