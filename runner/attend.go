@@ -64,10 +64,11 @@ func IsRefusal(err error) bool {
 	return errors.Is(err, ErrNothingToDo) || errors.Is(err, errBusy) || errors.Is(err, ErrInvalid) || errors.Is(err, outbox.ErrNotEditable)
 }
 
-// Replan has the daemon look for work, which a person's request may have left.
-func (l *Listener) Replan() {
+// AwaitStop returns once the engine is drained, or with an error once it has lost the store's locks.
+func (e *Engine) AwaitStop() error {
 	select {
-	case l.woken <- struct{}{}:
-	default:
+	case <-e.draining:
+	case <-e.Store.Lost():
 	}
+	return e.owned(nil)
 }

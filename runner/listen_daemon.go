@@ -103,7 +103,8 @@ func (l *Listener) stop() {
 
 func (l *Listener) count() int { return len(*l.jobs.Load()) }
 
-func (l *Listener) wake() {
+// Wake has the daemon look for work.
+func (l *Listener) Wake() {
 	select {
 	case l.woken <- struct{}{}:
 	default:

@@ -81,7 +81,7 @@ func (w *watch) keepPolling(ctx context.Context, poller kind.Poller) {
 		pause := min(max(shortest, 100*time.Since(began), perJob*time.Duration(w.listener.count())), longest)
 		if added {
 			pause = shortest // storing is no measure of what an idle poll costs
-			w.listener.wake()
+			w.listener.Wake()
 		}
 		if w.tell(err); again > 0 {
 			pause = min(pause, max(again, pause/10))

@@ -40,14 +40,14 @@ func (w *watch) tell(failure error) {
 	if health := fmt.Sprint(failure); health != w.told || time.Since(w.toldAt) > time.Hour {
 		w.told, w.toldAt = health, time.Now()
 		w.trouble(w.topic, w.masked(failure))
-		w.listener.wake()
+		w.listener.Wake()
 	}
 }
 
 // take stores an event, and has it run.
 func (w *watch) take(event kind.Event) (added bool, err error) {
 	if added, err = w.store(event); added {
-		w.listener.wake()
+		w.listener.Wake()
 	}
 	return added, err
 }

@@ -69,3 +69,24 @@ func RecordOf(run *state.Run) Record {
 	}
 	return record
 }
+
+// ResultRecord is a record as a command or an action gives it.
+type ResultRecord struct {
+	Record
+	// Stdout is what stdout sinks sent, which cannot stand between the lines of JSON.
+	Stdout string    `json:"stdout,omitempty"`
+	UsedUp time.Time `json:"used_up,omitzero"`
+	// The texts of a dry run.
+	System  string `json:"system,omitempty"`
+	Prompt  string `json:"prompt,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Public gives a result's public form.
+func (r Result) Public() ResultRecord {
+	record := ResultRecord{Record: RecordOf(r.Run), Stdout: r.Printed, UsedUp: r.UsedUp}
+	if r.Dry {
+		record.System, record.Prompt, record.Message = r.Detail.System, r.Detail.Prompt, r.Detail.Message
+	}
+	return record
+}

@@ -20,16 +20,23 @@ type Config struct {
 	// Name tells workspaces apart.
 	Name string `yaml:"name"`
 	// State is the folder that holds the state.
-	State    Text               `yaml:"state"`
-	Defaults mapping            `yaml:"defaults"`
-	Models   map[string]mapping `yaml:"models"`
-	Sinks    map[string]mapping `yaml:"sinks"`
-	Tools    map[string]mapping `yaml:"tools"`
-	// People are those whom sinks can mention.
+	State Text `yaml:"state"`
+	// Defaults are job keys for all jobs. A job's own value replaces one whole.
+	Defaults mapping `yaml:"defaults"`
+	// Models are those that jobs can name.
+	Models map[string]mapping `yaml:"models"`
+	// Sinks are those that jobs can name.
+	Sinks map[string]mapping `yaml:"sinks"`
+	// Tools are those that jobs can list.
+	Tools map[string]mapping `yaml:"tools"`
+	// Dashboard is the address at which people reach the dashboard, for the links in notices.
+	Dashboard Text `yaml:"dashboard"`
+	// People are those whom sinks can mention. Each has a `name`, and an id for each type of sink.
 	People map[string]Person `yaml:"people"`
-	// Calendars are kept as YAML, because their files belong to the jobs that use them.
+	// Calendars are the workspace's own, by name.
 	Calendars map[string]mapping `yaml:"calendars"`
-	Limits    Retention          `yaml:"limits"`
+	// Limits say how much of the past the state keeps.
+	Limits Retention `yaml:"limits"`
 
 	// File is nil if the workspace has no config.
 	File *File
@@ -88,7 +95,7 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 	}
 	root, problems := parseYAML(config.File)
 	if problems != nil {
-		config.Unreadable, config.State = true, salvageState(config.File)
+		config.Unreadable, config.State, config.Name = true, Text(salvage(config.File, "state")), salvage(config.File, "name")
 	}
 	if root.node == nil {
 		return config, problems
@@ -96,6 +103,7 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 	d := &decoder{loader: l, config: config, job: &Job{}, partial: true, place: place{key: "the config"}}
 	d.decode(reflect.ValueOf(config).Elem(), root)
 	config.checkPeople(d, root)
+	config.checkDashboard(d, root)
 	config.check(d)
 	config.Uses = d.job.Files
 	return config, append(d.problems, config.File.credentials()...)
@@ -136,13 +144,11 @@ func checkNamed[E Model | Sink](d *decoder, entries map[string]mapping, at place
 	return named
 }
 
-var stateLine = regexp.MustCompile(`(?m)^state:.*`)
-
-// salvageState finds the state key in a config that does not parse, because the last good config is in that state.
-func salvageState(file *File) Text {
-	root, _ := parseYAML(&File{Text: stateLine.FindString(file.Text)})
+// salvage finds a key that locates the state in a config that does not parse, because the last good config is there.
+func salvage(file *File, key string) string {
+	root, _ := parseYAML(&File{Text: regexp.MustCompile(`(?m)^` + key + `:.*`).FindString(file.Text)})
 	if root.node == nil || len(root.node.Content) != 2 {
 		return ""
 	}
-	return Text(root.node.Content[1].Value)
+	return root.node.Content[1].Value
 }

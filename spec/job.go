@@ -13,43 +13,61 @@ import (
 
 // Job is one job file, with the workspace's defaults applied.
 type Job struct {
-	// ID is what the job's state follows. It defaults to Name.
-	ID          string `yaml:"id" validate:"min=1,max=200,excludesall=\t\n"`
+	// ID is what the job's state follows, so that its file can be renamed. It defaults to the job's name.
+	ID string `yaml:"id" validate:"min=1,max=200,excludesall=\t\n"`
+	// Description says what the job is for.
 	Description string `yaml:"description"`
 
 	Timing `yaml:",inline"`
 	Policy `yaml:",inline"`
 
-	// Triggers start runs on events, and Needs are the jobs that must have succeeded on the slot's day.
+	// Triggers start runs on events.
 	Triggers []*Trigger `yaml:"trigger" stage:"source"`
-	Needs    []Need     `yaml:"needs"`
+	// Needs are the jobs that must have succeeded on the slot's day.
+	Needs []Need `yaml:"needs"`
 
-	// Vars are values for templates. ForEach makes a run for each key, with more of them.
-	Vars    map[string]Tree[Text]            `yaml:"vars"`
+	// Vars are values for templates and expressions.
+	Vars map[string]Tree[Text] `yaml:"vars"`
+	// ForEach makes a run for each key, with more vars and a ledger of its own.
 	ForEach map[string]map[string]Tree[Text] `yaml:"for_each" validate:"min=1,max=1000"`
 
 	// Track names the numbers that are stored on each run.
 	Track map[string]Expr `yaml:"track" stage:"prompt"`
-	// When ends the run if it is false. While it stays true, Again must hold for another delivery.
-	When  Expr `yaml:"when" stage:"prompt"`
+	// When ends the run before any model call if it is false.
+	When Expr `yaml:"when" stage:"prompt"`
+	// Again must hold for another delivery while `when` has stayed true.
 	Again Expr `yaml:"again" stage:"prompt"`
 
-	Sources  []*Source `yaml:"source" stage:"source"`
-	IfEmpty  IfEmpty   `yaml:"if_empty" validate:"oneof=skip run fail"`
-	Prompt   Document  `yaml:"prompt" stage:"prompt"`
-	System   Document  `yaml:"system" stage:"prompt"`
-	Models   []*Model  `yaml:"model" stage:"model" validate:"min=1"`
-	Check    Check     `yaml:"check"`
-	Budget   Budget    `yaml:"budget"`
-	Fallback Fallback  `yaml:"fallback" stage:"prompt"`
-	Message  Document  `yaml:"message" stage:"sink"`
-	Sinks    []*Sink   `yaml:"sink" stage:"sink" validate:"required,min=1"`
-	OncePer  Period    `yaml:"once_per" validate:"oneof=hour day week month run"`
-	// Tools and Skills make the job an agent, which gets at most MaxSteps turns and keeps its files in Workdir.
-	Tools    Tools    `yaml:"tools" stage:"model"`
-	Skills   []*Skill `yaml:"skills"`
-	MaxSteps int      `yaml:"max_steps" validate:"min=1,max=1000"`
-	Workdir  Template `yaml:"workdir" stage:"model"`
+	// Sources are what the job reads.
+	Sources []*Source `yaml:"source" stage:"source"`
+	// IfEmpty says what a run does when its sources bring nothing. It defaults to `skip`.
+	IfEmpty IfEmpty `yaml:"if_empty" validate:"oneof=skip run fail"`
+	// Prompt is what the model is asked. Without it no model is called.
+	Prompt Document `yaml:"prompt" stage:"prompt"`
+	// System is the system prompt.
+	System Document `yaml:"system" stage:"prompt"`
+	// Models are tried in order. It defaults to the config's model `default`.
+	Models []*Model `yaml:"model" stage:"model" validate:"min=1"`
+	// Check is what the model's answer must satisfy.
+	Check Check `yaml:"check"`
+	// Budget bounds the tokens that the job uses.
+	Budget Budget `yaml:"budget"`
+	// Fallback is what is sent when every model fails. It defaults to `raw`, the plain rendering of the sources.
+	Fallback Fallback `yaml:"fallback" stage:"prompt"`
+	// Message is what is sent. It defaults to the model's output, else the plain rendering of the sources.
+	Message Document `yaml:"message" stage:"sink"`
+	// Sinks are where the message goes.
+	Sinks []*Sink `yaml:"sink" stage:"sink" validate:"required,min=1"`
+	// OncePer allows one delivery in each local period. It defaults to `day` if the schedule never fires twice a day, else `run`.
+	OncePer Period `yaml:"once_per" validate:"oneof=hour day week month run"`
+	// Tools are those that the model may call, as NAME or NAME.TOOL.
+	Tools Tools `yaml:"tools" stage:"model"`
+	// Skills are folders of instructions that the model may load.
+	Skills []*Skill `yaml:"skills"`
+	// MaxSteps is the most turns that an agent gets. It defaults to 20.
+	MaxSteps int `yaml:"max_steps" validate:"min=1,max=1000"`
+	// Workdir is the folder in which an agent keeps its files.
+	Workdir Template `yaml:"workdir" stage:"model"`
 	// Approval holds the message for all sinks.
 	Approval *Approval `yaml:"approval" stage:"sink"`
 	// Alerts are told when the job goes wrong, and when it recovers.
@@ -72,8 +90,9 @@ type Job struct {
 	Files []*File
 	// Reserved are the runner's own folders, which no tool may enter.
 	Reserved []Text
-	// People are the config's.
-	People map[string]Person
+	// Dashboard and People are the config's.
+	Dashboard Text
+	People    map[string]Person
 	// Timetable gives the job's slots.
 	Timetable *schedule.Timetable
 	// Collects gives the times at which it only gathers items.
@@ -99,8 +118,10 @@ type CodeList struct {
 
 // Limits bound a step. Retry is nil when the key was left out, and empty for no retries.
 type Limits struct {
-	Timeout time.Duration   `yaml:"timeout" validate:"gt=0"`
-	Retry   []time.Duration `yaml:"retry" validate:"max=100"`
+	// Timeout bounds the run (by default 30m) or one step (60s; a model 120s; a command the run's).
+	Timeout time.Duration `yaml:"timeout" validate:"gt=0"`
+	// Retry is the waits between attempts after a transient failure: by default `[5s, 20s, 80s]`, and `[]` for none.
+	Retry []time.Duration `yaml:"retry" validate:"max=100"`
 }
 
 // IfEmpty says what a run does when its sources bring nothing.
@@ -124,14 +145,21 @@ type Fallback struct {
 
 // Source is one entry of a job's source key.
 type Source struct {
-	Entry    `yaml:",inline"`
-	Name     string `yaml:"name" validate:"min=1"`
-	Select   Query  `yaml:"select"`
-	Filter   Filter `yaml:"filter"`
-	Dedupe   Dedupe `yaml:"dedupe" item:"yes"`
-	FirstRun *int   `yaml:"first_run" validate:"min=0"`
-	Limit    int    `yaml:"limit" validate:"min=1"`
-	Optional bool   `yaml:"optional"`
+	Entry `yaml:",inline"`
+	// Name is how templates know the source. It defaults to its type.
+	Name string `yaml:"name" validate:"min=1"`
+	// Select picks the items from the data.
+	Select Query `yaml:"select"`
+	// Filter keeps some of the items.
+	Filter Filter `yaml:"filter"`
+	// Dedupe gives the key by which an item is delivered only once. A feed's default is the link, and others' is `none`.
+	Dedupe Dedupe `yaml:"dedupe" item:"yes"`
+	// FirstRun is how many items a newly seen feed may bring. It defaults to the newest 20.
+	FirstRun *int `yaml:"first_run" validate:"min=0"`
+	// Limit is the most items that one run takes.
+	Limit int `yaml:"limit" validate:"min=1"`
+	// Optional lets the run go on, degraded, if this source fails.
+	Optional bool `yaml:"optional"`
 	// Ready makes the run wait and fetch again while it is false.
 	Ready Expr `yaml:"ready" stage:"prompt"`
 	// Fallback is read when this source fails.
@@ -140,9 +168,12 @@ type Source struct {
 
 // Filter keeps the items that hold an included keyword, hold no excluded one, and satisfy Where.
 type Filter struct {
+	// Include keeps the items that hold one of these keywords.
 	Include []Text `yaml:"include"`
+	// Exclude drops the items that hold one of these keywords.
 	Exclude []Text `yaml:"exclude"`
-	Where   Expr   `yaml:"where" item:"yes"`
+	// Where keeps each `item` for which it is true.
+	Where Expr `yaml:"where" item:"yes"`
 }
 
 // Dedupe is an item's key, or none. The zero value leaves it to the kind of source.
@@ -157,12 +188,14 @@ type Model struct {
 	// Concurrency is how many calls the model gets at once.
 	Concurrency int `yaml:"concurrency" validate:"min=1,max=1000"`
 	// Context is the tokens that the model holds, input and reply together, if that is known.
-	Context int   `yaml:"context" validate:"min=512,max=100000000"`
-	Price   Price `yaml:"price"`
+	Context int `yaml:"context" validate:"min=512,max=100000000"`
+	// Price is what a million tokens cost.
+	Price Price `yaml:"price"`
 }
 
 // Entry is what sources, models and sinks share.
 type Entry struct {
+	// Type says which kind it is, and so which other keys it takes.
 	Type   string `yaml:"type"`
 	Limits `yaml:",inline"`
 

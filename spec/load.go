@@ -57,7 +57,7 @@ func IsHidden(base string) bool { return strings.HasPrefix(base, ".") || strings
 func (l *Loader) Job(config *Config, file string) (*Job, Diagnostics) {
 	own, err := l.read(file)
 	name, _ := JobName(strings.TrimPrefix(file, l.Dir+"/"))
-	job := &Job{Name: name, ID: name, At: own.Start(), Files: []*File{own}, IfEmpty: EmptySkip, People: config.People, workspace: config.Name}
+	job := &Job{Name: name, ID: name, At: own.Start(), Files: []*File{own}, IfEmpty: EmptySkip, Dashboard: config.Dashboard, People: config.People, workspace: config.Name}
 	if err != nil {
 		return job, Diagnostics{Errorf(job.At, "file", "%v", withoutPath(err))}
 	}
@@ -77,16 +77,21 @@ func (l *Loader) Job(config *Config, file string) (*Job, Diagnostics) {
 	if id, set := keys.find("id"); set {
 		job.ID, job.At = cmp.Or(job.ID, name), id.value.pos()
 	}
-	job.resolveModels(d, keys)
-	job.resolveAgent(d, keys)
-	job.checkNames(d)
-	job.checkCompanions(d, keys.over(config.Defaults.keys))
-	job.resolveTiming(d)
+	if !d.halted {
+		job.resolveModels(d, keys)
+		job.resolveAgent(d, keys)
+		job.checkNames(d)
+		job.checkCompanions(d, keys.over(config.Defaults.keys))
+		job.resolveTiming(d)
+	}
 	for _, file := range job.Files {
 		d.problems = append(d.problems, file.credentials()...)
 	}
 	if config.File != nil {
 		job.Files = append(job.Files, config.File)
+	}
+	if d.halted {
+		return job, d.problems
 	}
 	return job, append(d.problems, l.Catalog.Compile(job)...)
 }

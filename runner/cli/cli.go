@@ -108,7 +108,7 @@ func (a *app) root(started *bool) *cobra.Command {
 		*started = err == nil
 		return err
 	}
-	root.AddCommand(a.validateCommand(), a.testCommand(), a.onceCommand(), a.tickCommand(), a.daemonCommand(), a.nextCommand(), a.whyCommand(),
+	root.AddCommand(a.validateCommand(), a.testCommand(), a.onceCommand(), a.tickCommand(), a.daemonCommand(), a.uiCommand(), a.nextCommand(), a.whyCommand(),
 		a.statusCommand(), a.historyCommand(), a.showCommand(), a.stateCommand(), a.auditCommand(), a.retryCommand(),
 		a.decideCommand("approve", "Send a message that is held for approval", true),
 		a.decideCommand("reject", "Drop a message that is held for approval, with its items", false),

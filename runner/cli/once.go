@@ -42,10 +42,7 @@ func (a *app) loadJob(name string) (job *spec.Job, err error) {
 	if err != nil {
 		return nil, err
 	}
-	problems := a.workspace.Load(a.workspace.Loader(), []string{file}, func(_ int, loaded *spec.Job) spec.Diagnostics {
-		job = loaded
-		return nil
-	})
+	job, problems := a.workspace.LoadOne(file)
 	if problems.Failed() {
 		printDiagnostics(a.stderr, a.workspace, problems)
 		return nil, &exitError{code: exitUsage}
@@ -73,9 +70,6 @@ func (a *app) once(name string, o runner.OnceOptions, record bool) error {
 // summarize prints a result for someone who is waiting for it.
 func (r *reporter) summarize(result runner.Result) {
 	record := r.note(result)
-	if result.Dry {
-		record.System, record.Prompt, record.Message = result.Detail.System, result.Detail.Prompt, result.Detail.Message
-	}
 	if r.json {
 		_ = printJSON(r.stdout, record) // the exit code still tells
 		return
@@ -90,7 +84,7 @@ func (r *reporter) summarize(result runner.Result) {
 	fmt.Fprintln(out, printable(summary(record)))
 }
 
-func summary(record resultJSON) string {
+func summary(record runner.ResultRecord) string {
 	text := record.Title() + ": " + standing(record.Record)
 	if record.ID != "" {
 		text += ", run " + record.ID

@@ -13,18 +13,6 @@ import (
 	"runner/runner/state"
 )
 
-// resultJSON is a record as once, tick and daemon print it.
-type resultJSON struct {
-	runner.Record
-	// Stdout is what stdout sinks sent, which cannot stand between the lines of JSON.
-	Stdout string    `json:"stdout,omitempty"`
-	UsedUp time.Time `json:"used_up,omitzero"`
-	// The texts of a dry run.
-	System  string `json:"system,omitempty"`
-	Prompt  string `json:"prompt,omitempty"`
-	Message string `json:"message,omitempty"`
-}
-
 // reporter prints the records of a command's runs, and remembers whether any failed.
 type reporter struct {
 	*app
@@ -32,16 +20,17 @@ type reporter struct {
 	failed atomic.Bool
 }
 
-func (r *reporter) note(result runner.Result) resultJSON {
+func (r *reporter) note(result runner.Result) runner.ResultRecord {
 	if result.Status == state.Failed {
 		r.failed.Store(true)
 	}
-	return resultJSON{Record: runner.RecordOf(result.Run), Stdout: result.Printed, UsedUp: result.UsedUp}
+	return result.Public()
 }
 
 // report is for unattended commands: JSON on stdout if asked for, and a line in the log.
 func (r *reporter) report(result runner.Result) {
 	record := r.note(result)
+	record.System, record.Prompt, record.Message = "", "", "" // a log is no place for them
 	if r.json {
 		_ = printJSON(r.stdout, record) // the record is stored, and the log has it too
 	}

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"runner/runner"
+	"runner/spec"
 )
 
 func (a *app) retryCommand() *cobra.Command {
@@ -28,15 +31,37 @@ a message starts again from its sources.`,
 }
 
 func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
-	return &cobra.Command{
+	var file string
+	command := &cobra.Command{
 		Use:     name + " RUN",
 		Short:   short,
 		Example: "  runner " + name + " 42",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.attended(func(ctx context.Context, engine *runner.Engine) error { return engine.Decide(ctx, args[0], approve) })
+			edited, err := editedMessage(file)
+			if err != nil {
+				return usageError(fmt.Errorf("--message: %w", err))
+			}
+			return a.attended(func(ctx context.Context, engine *runner.Engine) error {
+				return engine.Decide(ctx, args[0], approve, edited)
+			})
 		},
 	}
+	if approve {
+		command.Flags().StringVar(&file, "message", "", "send the Markdown in this `file` in place of the held message")
+	}
+	return command
+}
+
+func editedMessage(file string) (string, error) {
+	if file == "" {
+		return "", nil
+	}
+	text, err := spec.ReadText(file)
+	if err == nil && strings.TrimSpace(text) == "" {
+		err = fmt.Errorf("%s is empty; to send nothing, reject the run", file)
+	}
+	return text, err
 }
 
 // attended does work that a person is waiting for, and shows its steps and results.

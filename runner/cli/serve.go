@@ -94,16 +94,22 @@ running jobs finish; a second signal stops them, and the next start resumes them
 			defer signal.Stop(s.reload)
 			r := &reporter{app: a, log: a.logger(slog.LevelInfo)}
 			return outlastOutages(r.log, func() error {
-				front, release, err := listen.bind(r.log)
+				socket, release, err := listen.bind()
 				if err != nil {
 					return err
 				}
 				defer release()
-				return s.serve(r, func(engine *runner.Engine, ctx context.Context) error { return engine.Daemon(ctx, front) })
+				return s.serve(r, func(engine *runner.Engine, ctx context.Context) error {
+					front, err := frontAt(ctx, socket, engine)
+					if err != nil {
+						return err
+					}
+					return engine.Daemon(ctx, front)
+				})
 			})
 		},
 	}, "follow the git remote, fetching every minute or at an interval")
-	command.Flags().Var(&listen, "listen", "serve webhooks at this host:port; a bare port means loopback")
+	command.Flags().Var(&listen, "listen", "serve the dashboard, API, metrics and webhooks at this host:port; a bare port means loopback")
 	return command
 }
 
@@ -139,16 +145,15 @@ func (l *listenFlag) Set(text string) error {
 }
 
 // bind takes the address before the daemon starts, so that one that is in use stops it at once.
-func (l *listenFlag) bind(log *slog.Logger) (front runner.Front, release func(), err error) {
+func (l *listenFlag) bind() (socket net.Listener, release func(), err error) {
 	if *l == "" {
 		return nil, func() {}, nil
 	}
-	socket, err := net.Listen("tcp", l.String())
-	if err != nil {
+	if socket, err = net.Listen("tcp", l.String()); err != nil {
 		return nil, nil, err
 	}
 	release = func() { _ = socket.Close() } // the server has closed it, if it ever started
-	return func(hooks *runner.Listener) func() { return web.Server{Hooks: hooks, Log: log}.Start(socket) }, release, nil
+	return socket, release, nil
 }
 
 func (s *serving) serve(r *reporter, loop func(*runner.Engine, context.Context) error) error {

@@ -33,7 +33,7 @@ func (a *app) showCommand() *cobra.Command {
 }
 
 func (a *app) printAccount(account runner.Account) {
-	fmt.Fprintln(a.stdout, printable(summary(resultJSON{Record: account.Record})))
+	fmt.Fprintln(a.stdout, printable(summary(runner.ResultRecord{Record: account.Record})))
 	fmt.Fprintf(a.stdout, "slot %s, started %s, commit %s\n", clock(account.Slot), clock(account.Started), cmp.Or(account.Commit, "none"))
 	var steps, receipts table
 	for _, step := range account.Steps {

@@ -34,6 +34,9 @@ func Compose(ctx context.Context, run *work.Run, sink *spec.Sink, scope *prompt.
 		return nil, err
 	}
 	body := state.PartBody{Type: sink.Type, Resend: sink.IfUnsure == spec.Resend || sink.IfUnsure == "" && target.Traits().Repeatable}
+	if len(run.Job.Approvals()) > 0 {
+		body.Envelope = &state.Envelope{Title: message.Title, Mentions: message.Mentions}
+	}
 	for _, template := range sink.Templates {
 		if body.Fields == nil {
 			body.Fields = map[string]prompt.Pieces{}

@@ -15,9 +15,16 @@ const maxHookMiB = 1
 // Hooks takes the requests for the jobs' webhook triggers.
 type Hooks interface {
 	Receive(job string, header http.Header, body []byte) (runner.Reception, error)
+	// Wake has the daemon look for the work that an action may have left.
+	Wake()
 }
 
 func (s Server) hook(w http.ResponseWriter, r *http.Request) {
+	if r.Method != http.MethodPost {
+		w.Header().Set("Allow", http.MethodPost)
+		http.Error(w, "a webhook takes POST", http.StatusMethodNotAllowed)
+		return
+	}
 	job := r.PathValue("job")
 	var reception runner.Reception
 	body, err := readHook(w, r)

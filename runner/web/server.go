@@ -1,4 +1,4 @@
-// Package web is the daemon's HTTP server.
+// Package web is the HTTP server: webhooks, the dashboard, the API and the metrics.
 package web
 
 import (
@@ -31,19 +31,24 @@ func Address(text string) (string, error) {
 	return net.JoinHostPort(host, port), nil
 }
 
-// Server is what the routes need.
+// Server is what the routes need. Hooks is nil outside a daemon.
 type Server struct {
-	Hooks Hooks
-	Log   *slog.Logger
+	Hooks     Hooks
+	Dashboard *Dashboard
+	Log       *slog.Logger
 }
 
 func (s Server) routes() http.Handler {
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /hooks/{job...}", s.hook)
+	if s.Hooks != nil {
+		mux.HandleFunc("/hooks/{job...}", s.hook)
+		s.Dashboard.tasks.after = s.Hooks.Wake
+	}
+	mux.Handle("/", s.Dashboard.handler())
 	return mux
 }
 
-// Start serves until stop is called, which lets the requests under way finish.
+// Start serves until stop is called, which lets the requests and actions under way finish.
 func (s Server) Start(listener net.Listener) (stop func()) {
 	server := &http.Server{
 		Handler:           s.routes(),
@@ -66,5 +71,6 @@ func (s Server) Start(listener net.Listener) (stop func()) {
 		if server.Shutdown(ctx) != nil {
 			_ = server.Close() // what is cut off was not acknowledged
 		}
+		s.Dashboard.tasks.close()
 	}
 }

@@ -23,6 +23,8 @@ func TestAddress(t *testing.T) {
 
 type brokenHooks struct{}
 
+func (brokenHooks) Wake() {}
+
 func (brokenHooks) Receive(string, http.Header, []byte) (runner.Reception, error) {
 	return "", errors.New("/srv/state.db is full")
 }
@@ -30,7 +32,7 @@ func (brokenHooks) Receive(string, http.Header, []byte) (runner.Reception, error
 func TestBodyOfUnknownLengthIsLimitedAndOwnFaultsAreNotTold(t *testing.T) {
 	for size, want := range map[int]int{1 << 20: http.StatusServiceUnavailable, 1<<20 + 1: http.StatusRequestEntityTooLarge} {
 		reply, body := httptest.NewRecorder(), io.MultiReader(strings.NewReader(strings.Repeat("x", size)))
-		Server{brokenHooks{}, slog.New(slog.DiscardHandler)}.routes().ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "/hooks/a", body))
+		Server{brokenHooks{}, &Dashboard{metrics: http.NotFoundHandler()}, slog.New(slog.DiscardHandler)}.routes().ServeHTTP(reply, httptest.NewRequest(http.MethodPost, "/hooks/a", body))
 		if reply.Code != want || strings.Contains(reply.Body.String(), "state.db") {
 			t.Errorf("%d bytes: got %d %s, want %d", size, reply.Code, reply.Body, want)
 		}

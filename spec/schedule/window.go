@@ -45,6 +45,14 @@ func clockSeconds(text string) (int64, bool) {
 	return 0, false
 }
 
+// String writes the stretch as ParseHours reads it.
+func (h Hours) String() string {
+	clock := func(second int64) string {
+		return strings.TrimSuffix(time.Unix(second, 0).UTC().Format(time.TimeOnly), ":00")
+	}
+	return clock(h.start) + "-" + clock(h.end)
+}
+
 func (h Hours) holds(second int64) bool {
 	if h.start < h.end {
 		return h.start <= second && second < h.end

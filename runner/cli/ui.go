@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"runner/runner"
+	"runner/runner/web"
+)
+
+func (a *app) uiCommand() *cobra.Command {
+	listen, printToken := listenFlag("127.0.0.1:8080"), false
+	command := &cobra.Command{
+		Use:   "ui",
+		Short: "Serve the dashboard, the API and the metrics",
+		Long: `Serve the dashboard, the API and the metrics, for a workspace that runs by tick. It starts no scheduled
+run. Signing in takes RUNNER_TOKEN, or else a token that is kept in the state.`,
+		Example: `  runner ui
+  runner ui --listen 9000
+  runner ui --token`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if printToken {
+				return a.withEngine(runner.Options{}, a.printToken)
+			}
+			return outlastOutages(a.logger(slog.LevelInfo), func() error { return a.ui(listen.String()) })
+		},
+	}
+	command.Flags().Var(&listen, "listen", "the host:port to serve at; a bare port means loopback")
+	command.Flags().BoolVar(&printToken, "token", false, "print the token, and exit")
+	return command
+}
+
+func (a *app) printToken(engine *runner.Engine) error {
+	token, err := engine.Token()
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return printJSON(a.stdout, map[string]string{"token": token})
+	}
+	fmt.Fprintln(a.stdout, token)
+	return nil
+}
+
+func (a *app) ui(address string) error {
+	socket, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	s, r := serving{stopTimeout: time.Minute}, &reporter{app: a, log: a.logger(slog.LevelInfo)}
+	return s.serve(r, func(engine *runner.Engine, ctx context.Context) error {
+		dashboard, err := web.NewDashboard(ctx, engine)
+		if err != nil {
+			return err
+		}
+		defer web.Server{Dashboard: dashboard, Log: r.log}.Start(socket)()
+		r.log.Info("dashboard started; 'runner ui --token' prints its token", "url", "http://"+socket.Addr().String())
+		return engine.AwaitStop()
+	})
+}
+
+// frontAt is what a daemon serves at a socket, or nil without one.
+func frontAt(ctx context.Context, socket net.Listener, engine *runner.Engine) (runner.Front, error) {
+	if socket == nil {
+		return nil, nil
+	}
+	dashboard, err := web.NewDashboard(ctx, engine)
+	return func(hooks *runner.Listener) func() {
+		return web.Server{Hooks: hooks, Dashboard: dashboard, Log: engine.Log}.Start(socket)
+	}, err
+}

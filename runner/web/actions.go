@@ -1,0 +1,205 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"mime"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"runner/runner"
+)
+
+const (
+	maxFormMiB = 4
+	// A request waits no longer than this for its turn, or for its action.
+	longestWait = 30 * time.Second
+)
+
+// readForm refuses a body of another type, which would otherwise be ignored.
+func readForm(r *http.Request) error {
+	const form = "application/x-www-form-urlencoded"
+	if given, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); r.ContentLength != 0 && given != form {
+		return refuse(http.StatusUnsupportedMediaType, "the body must be "+form)
+	}
+	err := r.ParseForm()
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return refuse(http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over the limit of %d MiB", maxFormMiB))
+	} else if err != nil {
+		return refuse(http.StatusBadRequest, err.Error())
+	}
+	return nil
+}
+
+// onlyField refuses any other, since a misspelt one would have the wrong thing sent.
+func onlyField(r *http.Request, allowed string) error {
+	for _, name := range slices.Sorted(maps.Keys(r.Form)) {
+		if name != allowed && allowed == "" {
+			return refuse(http.StatusBadRequest, fmt.Sprintf("this action takes no fields, and got %.40q", name))
+		} else if name != allowed {
+			return refuse(http.StatusBadRequest, fmt.Sprintf("this action takes only the field %s, not %.40q", allowed, name))
+		}
+	}
+	return nil
+}
+
+// onlyFlag reads the action's one field, which is true or false.
+func onlyFlag(r *http.Request, name string) (bool, error) {
+	if err := onlyField(r, name); err != nil || !r.Form.Has(name) {
+		return false, err
+	}
+	set, err := strconv.ParseBool(r.Form.Get(name))
+	if err != nil {
+		return false, refuse(http.StatusBadRequest, name+" takes true or false")
+	}
+	return set, nil
+}
+
+// act starts an action, and answers with its results if they come soon.
+func (d *Dashboard) act(prepare func(*http.Request) (*task, error)) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var t *task
+		err := readForm(r)
+		if err == nil {
+			t, err = prepare(r)
+		}
+		if err == nil {
+			err = d.tasks.start(t)
+		}
+		switch {
+		case err != nil:
+			d.failure(r, err).ServeHTTP(w, r)
+		case wantsJSON(r):
+			t.await(r.Context(), longestWait)
+			d.taskReply(r, t).ServeHTTP(w, r)
+		default:
+			next := "/actions/" + t.ID
+			if t.await(r.Context(), 2*time.Second); t.ended() && t.err == nil && len(t.results) == 1 && t.results[0].ID != 0 {
+				next = fmt.Sprint("/runs/", t.results[0].ID)
+			}
+			http.Redirect(w, r, next, http.StatusSeeOther)
+		}
+	})
+}
+
+func (d *Dashboard) jobAction(r *http.Request) (*task, error) {
+	name, action := path.Dir(r.PathValue("job")), path.Base(r.PathValue("job"))
+	t := &task{Subject: name, Back: jobPath(name)}
+	var o runner.OnceOptions
+	var err error
+	switch action {
+	case "run":
+		t.Action = "Run now"
+		o.Force, err = onlyFlag(r, "force")
+	case "dry-run":
+		t.Action, o.DryRun, err = "Dry run", true, onlyField(r, "")
+	default:
+		return nil, refuse(http.StatusNotFound, "a job's actions are run and dry-run")
+	}
+	if err == nil {
+		_, err = d.viewer.Named(name)
+	}
+	t.do = func(ctx context.Context) error { return d.viewer.OnceNamed(ctx, name, o) }
+	return t, err
+}
+
+func (d *Dashboard) runAction(r *http.Request) (*task, error) {
+	account, err := d.viewer.Account(r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	id := account.ID
+	t := &task{Subject: account.Title() + " #" + id, Back: "/runs/" + id}
+	switch r.PathValue("action") {
+	case "retry":
+		var unsure bool
+		unsure, err = onlyFlag(r, "unsure")
+		t.Action, t.do = "Retry", func(ctx context.Context) error { return d.viewer.Retry(ctx, id, unsure) }
+	case "approve":
+		var edited string
+		edited, err = editOf(r, account.Message)
+		t.Action, t.do = "Approve", func(ctx context.Context) error { return d.viewer.Decide(ctx, id, true, edited) }
+	case "reject":
+		err = onlyField(r, "")
+		t.Action, t.do = "Reject", func(ctx context.Context) error { return d.viewer.Decide(ctx, id, false, "") }
+	default:
+		err = refuse(http.StatusNotFound, "a run's actions are retry, approve and reject")
+	}
+	return t, err
+}
+
+// editOf is the message that a request gives, or nothing if that is the held one. Browsers send each newline as CRLF.
+func editOf(r *http.Request, held string) (string, error) {
+	if err := onlyField(r, "message"); err != nil || !r.Form.Has("message") {
+		return "", err
+	}
+	unix := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
+	switch text := unix(r.Form.Get("message")); strings.TrimSpace(text) {
+	case strings.TrimSpace(unix(held)):
+		return "", nil
+	case "":
+		return "", refuse(http.StatusBadRequest, "the message is empty; to send nothing, reject the run")
+	default:
+		return text, nil
+	}
+}
+
+// accounts are the results of a task that has ended. They have no receipts.
+func (t *task) accounts() []runner.Account {
+	accounts := make([]runner.Account, len(t.results))
+	for i, result := range t.results {
+		accounts[i] = runner.Account{Record: runner.RecordOf(result.Run), Detail: result.Detail, Receipts: []runner.Receipt{}}
+	}
+	return accounts
+}
+
+func (d *Dashboard) taskReply(r *http.Request, t *task) http.Handler {
+	if !t.ended() {
+		address := "/api/actions/" + t.ID
+		return jsonReply[map[string]string]{status: http.StatusAccepted, location: address, body: map[string]string{"status": "running", "location": address}}
+	}
+	if t.err != nil {
+		return d.failure(r, t.err)
+	}
+	records := make([]runner.ResultRecord, len(t.results))
+	for i, result := range t.results {
+		records[i] = result.Public()
+	}
+	return jsonReply[[]runner.ResultRecord]{body: records}
+}
+
+func (d *Dashboard) apiTask(r *http.Request) (http.Handler, error) {
+	t, err := d.tasks.find(r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	return d.taskReply(r, t), nil
+}
+
+type taskView struct {
+	Task  *task
+	Ended bool
+	Error error
+	Runs  []runView
+}
+
+func (d *Dashboard) taskPage(r *http.Request) (http.Handler, error) {
+	t, err := d.tasks.find(r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	view := taskView{Task: t, Ended: t.ended()}
+	if view.Ended {
+		view.Error = t.err
+		for _, account := range t.accounts() {
+			view.Runs = append(view.Runs, viewOfRun(account))
+		}
+	}
+	return page[taskView]{name: "action", Title: t.Action, Live: liveIf(!view.Ended), Data: view}, nil
+}

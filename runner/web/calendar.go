@@ -1,0 +1,100 @@
+package web
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+	"time"
+
+	"runner/runner/state"
+	"runner/spec"
+	"runner/spec/calendar"
+)
+
+// month is a job's calendar, in weeks that start on Monday.
+type month struct {
+	Name, Previous, Next string
+	Weeks                [][]day
+}
+
+// day has no Number outside its month.
+type day struct {
+	Number int
+	// Holiday and MakeUp say that the calendar differs from an ordinary week.
+	Today, Off, Holiday, MakeUp, Planned bool
+	// Worst is the run that went worst.
+	Worst state.Glance
+	Runs  int
+}
+
+func severity(status state.Status) int {
+	return slices.Index([]state.Status{state.Skipped, state.OK, state.Running, state.Waiting, state.Degraded, state.Missed, state.Failed}, status)
+}
+
+// absorb makes one cluster stand for another too.
+func absorb(into *state.Cluster, other state.Cluster) {
+	if into.Count += other.Count; severity(other.Status) > severity(into.Status) {
+		into.Glance = other.Glance
+	}
+}
+
+// clusters are those of all a job's for_each entries.
+func (d *Dashboard) clusters(job *spec.Job, from, until time.Time, step time.Duration) (all []state.Cluster, err error) {
+	for _, entry := range job.Entries() {
+		own, err := d.viewer.Store.Clusters(state.Ledger{Job: job.ID, Entry: entry}, from, until, step)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, own...)
+	}
+	return all, nil
+}
+
+// planned gives a function that is Timetable.Next for the slots that will run.
+func (d *Dashboard) planned(job *spec.Job, now time.Time) (func(after time.Time) (time.Time, bool), error) {
+	// Only a job that ends after some runs has a last slot to be found.
+	coming, err := d.viewer.Coming(job, now, min(max(job.Valid.Runs, 1), 1000))
+	return func(after time.Time) (time.Time, bool) {
+		if len(coming) == 0 {
+			return time.Time{}, false
+		}
+		if after.Before(now) {
+			after = now
+		}
+		slot, ok := job.Timetable.Next(after)
+		return slot, ok && (job.Valid.Runs == 0 || len(coming) == 1000 || !slot.After(coming[len(coming)-1]))
+	}, err
+}
+
+func (d *Dashboard) month(r *http.Request, job *spec.Job) (month, error) {
+	const layout = "2006-01"
+	zone := job.Timetable.Zone
+	now := d.viewer.Now().In(zone)
+	// Counted in UTC, every day has a midnight.
+	first, err := time.Parse(layout, cmp.Or(r.URL.Query().Get("month"), now.Format(layout)))
+	if err != nil || first.Year() < 1971 {
+		return month{}, refuse(http.StatusBadRequest, "month takes a year and a month, such as 2027-01")
+	}
+	clusters, err := d.clusters(job, first.AddDate(0, 0, -1), first.AddDate(0, 1, 1), 15*time.Minute)
+	if err != nil {
+		return month{}, err
+	}
+	ran := map[calendar.Day]state.Cluster{}
+	for _, cluster := range clusters {
+		date := calendar.DayOf(cluster.Slot.In(zone))
+		sum := ran[date]
+		absorb(&sum, cluster)
+		ran[date] = sum
+	}
+	next, err := d.planned(job, now)
+	days, works := make([]day, (first.Weekday()+6)%7), cmp.Or(job.Timetable.Calendar, calendar.Weekdays)
+	for at := first; at.Month() == first.Month(); at = at.AddDate(0, 0, 1) {
+		date := calendar.DayOf(at)
+		_, special := works.Describe(date)
+		slot, ok := next(time.Date(at.Year(), at.Month(), at.Day(), 0, 0, 0, -1, zone))
+		days = append(days, day{Number: at.Day(), Today: date == calendar.DayOf(now), Off: !works.Works(date), Holiday: special && !works.Works(date),
+			MakeUp: special && works.Works(date), Planned: ok && calendar.DayOf(slot.In(zone)) == date, Worst: ran[date].Glance, Runs: ran[date].Count})
+	}
+	return month{first.Format(layout), with(r, "month", first.AddDate(0, -1, 0).Format(layout)), with(r, "month", first.AddDate(0, 1, 0).Format(layout)),
+		slices.Collect(slices.Chunk(days, 7))}, err
+}

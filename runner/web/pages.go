@@ -1,0 +1,132 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"runner/runner"
+	"runner/runner/state"
+)
+
+type overviewView struct {
+	Now       time.Time
+	Commit    string
+	Attention runner.Attention
+	// Unlisted counts the concerns that are left out.
+	Unlisted int
+	Hosts    []state.Host
+	Jobs     []runner.Summary
+	Paging   paging
+}
+
+func (d *Dashboard) overview(r *http.Request) (http.Handler, error) {
+	jobs, paging, err := d.jobPage(r)
+	if err != nil {
+		return nil, err
+	}
+	view := overviewView{Now: d.viewer.Now(), Commit: d.viewer.Commit(), Jobs: make([]runner.Summary, len(jobs)), Paging: paging}
+	for i, job := range jobs {
+		if view.Jobs[i], err = d.viewer.Summarize(job); err != nil {
+			return nil, err
+		}
+	}
+	concerns, err := number(r, "concerns", 10, 1, largestPage)
+	if err != nil {
+		return nil, err
+	}
+	if view.Attention, err = d.viewer.Attention(int(concerns)); err != nil {
+		return nil, err
+	}
+	view.Unlisted = view.Attention.Total - len(view.Attention.Runs) - len(view.Attention.Rejected)
+	view.Hosts, err = d.viewer.Hosts()
+	return page[overviewView]{name: "overview", Title: "Overview", Live: 5, Data: view}, err
+}
+
+type jobView struct {
+	runner.Shown
+	Now     time.Time
+	Health  runner.Health
+	YAML    string
+	Month   month
+	Plots   []plot
+	Pending []pendingItem
+	History []runner.Record
+	Older   string
+}
+
+type pendingItem struct{ Title, Link, Source string }
+
+func (d *Dashboard) job(r *http.Request) (http.Handler, error) {
+	shown, err := d.viewer.Named(r.PathValue("job"))
+	if err != nil {
+		return nil, err
+	}
+	view := jobView{Shown: shown, Now: d.viewer.Now(), YAML: d.viewer.YAML(shown)}
+	if view.Health, err = d.viewer.Health(shown); err == nil && shown.Job != nil {
+		err = d.fillJob(r, &view)
+	}
+	return page[jobView]{name: "job", Title: "Job", Subject: shown.Name, Live: 10, Data: view}, err
+}
+
+func (d *Dashboard) fillJob(r *http.Request, view *jobView) (err error) {
+	const listed, plotted = 20, 100
+	if view.Month, err = d.month(r, view.Job); err != nil {
+		return err
+	}
+	if view.History, view.Older, err = d.runPage(r, view.Job.ID, listed); err != nil {
+		return err
+	}
+	recent, err := d.viewer.Records(view.Job.ID, 0, plotted)
+	if err != nil {
+		return err
+	}
+	view.Plots = plotsOf(recent)
+	items, err := d.viewer.PendingItems(view.Job, listed)
+	for _, item := range items {
+		field := func(name string) string {
+			text, _ := item[name].(string)
+			return text
+		}
+		title := fmt.Sprintf("%.300s", cmp.Or(field("title"), field("text"), field("link"), field("id")))
+		view.Pending = append(view.Pending, pendingItem{title, field("link"), field("source")})
+	}
+	return err
+}
+
+type runView struct {
+	runner.Account
+	Took                    time.Duration
+	Bars                    []bar
+	Held, Unsure, Retryable bool
+}
+
+// bar is a step in the waterfall. X and Width are percentages.
+type bar struct {
+	state.Step
+	Took     time.Duration
+	X, Width float64
+}
+
+func viewOfRun(account runner.Account) runView {
+	has := func(status state.PartStatus) bool {
+		return slices.ContainsFunc(account.Receipts, func(r runner.Receipt) bool { return r.Status == status })
+	}
+	return runView{Account: account, Took: took(account.Record), Bars: waterfall(account.Steps), Held: has(state.PartHeld), Unsure: has(state.PartUnsure),
+		Retryable: account.Status == state.Failed && account.Reason != state.MaybeSent || account.Status == state.Missed && account.Slots == 1 ||
+			account.Status == state.Waiting && account.Reason != state.Approval}
+}
+
+func took(record runner.Record) time.Duration {
+	if record.Finished.IsZero() {
+		return 0
+	}
+	return max(record.Finished.Sub(record.Started), 0)
+}
+
+func (d *Dashboard) run(r *http.Request) (http.Handler, error) {
+	account, err := d.viewer.Account(r.PathValue("id"))
+	return page[runView]{name: "run", Title: "Run", Subject: account.ID, Live: liveIf(account.Status == state.Running), Data: viewOfRun(account)}, err
+}

@@ -1,0 +1,176 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"html/template"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"runner/runner/state"
+	"runner/spec"
+)
+
+// axis is the time around now, in equal steps. A step is one unit of the drawings.
+type axis struct {
+	from, now time.Time
+	step      time.Duration
+	Steps     int
+}
+
+func (a axis) at(i int) time.Time    { return a.from.Add(time.Duration(i) * a.step) }
+func (a axis) index(t time.Time) int { return int(t.Sub(a.from) / a.step) }
+
+// Now is where the present is, as a percentage.
+func (a axis) Now() float64 { return a.percent(a.now) }
+
+func (a axis) percent(t time.Time) float64 {
+	return hundredths(100 * float64(t.Sub(a.from)) / float64(a.at(a.Steps).Sub(a.from)))
+}
+
+type tick struct {
+	X     float64
+	Label string
+}
+
+// ticks are at each midnight, and for a day's reach every six hours.
+func (a axis) ticks(week bool) (ticks []tick) {
+	for i := 2; i < a.Steps-1; i++ {
+		switch at := a.at(i); {
+		case at.Day() != a.at(i-1).Day():
+			ticks = append(ticks, tick{a.percent(at), at.Format("01-02")})
+		case !week && at.Minute() == 0 && at.Hour()%6 == 0:
+			ticks = append(ticks, tick{a.percent(at), at.Format("15:04")})
+		}
+	}
+	return ticks
+}
+
+type lane struct {
+	Name    string
+	Drawing template.HTML
+}
+
+type timelineView struct {
+	Axis   axis
+	Week   bool
+	Zone   string
+	Ticks  []tick
+	Lanes  []lane
+	Load   template.HTML
+	Peak   int
+	Crowds []state.Crowd
+	Paging paging
+}
+
+func (d *Dashboard) timeline(r *http.Request) (http.Handler, error) {
+	jobs, paging, err := d.jobPage(r)
+	if err != nil {
+		return nil, err
+	}
+	view, zone := timelineView{Paging: paging}, time.UTC
+	for _, shown := range slices.Backward(jobs) {
+		if shown.Job != nil && shown.Job.Timetable.Scheduled() {
+			zone = shown.Job.Timetable.Zone
+		}
+	}
+	now := d.viewer.Now().In(zone)
+	a := axis{now: now, step: 15 * time.Minute, Steps: 192}
+	switch r.URL.Query().Get("span") {
+	case "", "day":
+	case "week":
+		view.Week, a.step, a.Steps = true, 2*time.Hour, 168
+	default:
+		return nil, refuse(http.StatusBadRequest, "span takes day or week")
+	}
+	_, offset := now.Zone()
+	local := time.Duration(offset) * time.Second
+	a.from = now.Add(local).Truncate(a.step).Add(-local - time.Duration(a.Steps/2)*a.step)
+	view.Axis, view.Zone, view.Ticks = a, zone.String(), a.ticks(view.Week)
+	load := make([]int, a.Steps)
+	for _, shown := range jobs {
+		var drawing strings.Builder
+		if shown.Job != nil {
+			shade(&drawing, a, shown.Job)
+			if err := d.mark(&drawing, a, shown.Job, load); err != nil {
+				return nil, err
+			}
+		}
+		view.Lanes = append(view.Lanes, lane{shown.Name, template.HTML(drawing.String())})
+	}
+	view.Peak = slices.Max(load)
+	view.Load = drawLoad(a, load, view.Peak)
+	view.Crowds, err = d.viewer.Store.Crowds(a.at(a.Steps), 3, 5)
+	for i := range view.Crowds {
+		view.Crowds[i].At = view.Crowds[i].At.In(zone).Truncate(time.Minute)
+	}
+	return page[timelineView]{name: "timeline", Title: "Timeline", Live: 30, Data: view}, err
+}
+
+// The drawings below hold only numbers, times and statuses. They are thousands of shapes, too many for a template.
+
+// shade draws a job's days off, and the hours outside its windows.
+func shade(out *strings.Builder, a axis, job *spec.Job) {
+	table := job.Timetable
+	if table.Days == 0 && len(table.Windows) == 0 {
+		return
+	}
+	classAt := func(i int) string {
+		middle := a.at(i).Add(a.step / 2)
+		if _, off := table.DayOff(middle); off {
+			return "off"
+		} else if _, open := table.Governing(middle); !open {
+			return "closed"
+		}
+		return ""
+	}
+	start, class := 0, classAt(0)
+	for i := 1; i <= a.Steps; i++ {
+		if next := classAt(i); next != class || i == a.Steps {
+			if class != "" {
+				fmt.Fprintf(out, `<rect class="%s" x="%d" width="%d" height="10"/>`, class, start, i-start)
+			}
+			start, class = i, next
+		}
+	}
+}
+
+// mark draws the worst run of each step, and the coming slots. It adds the job to the load of those steps.
+func (d *Dashboard) mark(out *strings.Builder, a axis, job *spec.Job, load []int) error {
+	clusters, err := d.clusters(job, a.from, a.at(a.Steps), a.step)
+	if err != nil {
+		return err
+	}
+	ran := make([]state.Cluster, a.Steps)
+	for _, cluster := range clusters {
+		absorb(&ran[a.index(cluster.Slot)], cluster)
+	}
+	const shape = `<rect class="%s" x="%d" y="2" width=".8" height="6"><title>%s</title></rect>`
+	for i, cluster := range ran {
+		if cluster.Count > 0 {
+			load[i]++
+			tip := fmt.Sprintf("%s ×%d", clock(cluster.Slot.In(a.now.Location())), cluster.Count)
+			fmt.Fprintf(out, `<a href="/runs/%d" tabindex="-1">`+shape+`</a>`, cluster.ID, template.HTMLEscapeString(string(cluster.Status)), i, tip)
+		}
+	}
+	next, err := d.planned(job, a.now)
+	for slot, ok := next(a.now); ok && slot.Before(a.at(a.Steps)); slot, ok = next(a.at(a.index(slot) + 1).Add(-time.Nanosecond)) {
+		if i := a.index(slot); ran[i].Count == 0 {
+			load[i]++
+			fmt.Fprintf(out, shape, "planned", i, clock(slot.In(a.now.Location())))
+		}
+	}
+	return err
+}
+
+func drawLoad(a axis, load []int, peak int) template.HTML {
+	var out strings.Builder
+	for i, jobs := range load {
+		if height := hundredths(10 * float64(jobs) / float64(cmp.Or(peak, 1))); jobs > 0 {
+			fmt.Fprintf(&out, `<rect class="load" x="%d" y="%.2f" width=".8" height="%.2f"><title>%s ×%d</title></rect>`, i, 10-height, height, clock(a.at(i)), jobs)
+		}
+	}
+	return template.HTML(out.String())
+}
