@@ -42,7 +42,7 @@ type Config struct {
 	File *File
 	// Uses are the files that the config names.
 	Uses []*File
-	// Unreadable says that the file is not YAML, so that nothing is known of what it defines.
+	// Unreadable says that the file is not YAML or passes a limit, so that nothing is known of what it defines.
 	Unreadable bool
 
 	models, sinks map[string]fields
@@ -95,7 +95,7 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 	}
 	root, problems := parseYAML(config.File)
 	if problems != nil {
-		config.Unreadable, config.State, config.Name = true, Text(salvage(config.File, "state")), salvage(config.File, "name")
+		config = unreadable(config.File)
 	}
 	if root.node == nil {
 		return config, problems
@@ -104,7 +104,12 @@ func (l *Loader) Config() (*Config, Diagnostics) {
 	d.decode(reflect.ValueOf(config).Elem(), root)
 	config.checkPeople(d, root)
 	config.checkDashboard(d, root)
-	config.check(d)
+	if !d.halted {
+		config.check(d)
+	}
+	if d.halted {
+		return unreadable(config.File), d.problems
+	}
 	config.Uses = d.job.Files
 	return config, append(d.problems, config.File.credentials()...)
 }
@@ -142,6 +147,11 @@ func checkNamed[E Model | Sink](d *decoder, entries map[string]mapping, at place
 		}
 	}
 	return named
+}
+
+func unreadable(file *File) *Config {
+	return &Config{File: file, Unreadable: true, State: Text(salvage(file, "state")), Name: salvage(file, "name"),
+		models: map[string]fields{}, sinks: map[string]fields{}}
 }
 
 // salvage finds a key that locates the state in a config that does not parse, because the last good config is there.

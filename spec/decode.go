@@ -12,12 +12,6 @@ import (
 	"runner/spec/schedule"
 )
 
-// Aliases let a small file stand for a huge or endless tree.
-const (
-	maxNodes = 500_000
-	maxDepth = 64
-)
-
 // decoder fills structs from YAML nodes. Unlike yaml.v3's own, it keeps every place and goes on after a problem.
 type decoder struct {
 	loader   *Loader
@@ -26,7 +20,7 @@ type decoder struct {
 	problems Diagnostics
 	// partial is set for the config's own entries and defaults, which a job may complete.
 	partial bool
-	nodes   int
+	allowance
 	place
 }
 
@@ -43,28 +37,12 @@ type place struct {
 // selfDecoding is a type with a spelling of its own.
 type selfDecoding interface{ decode(*decoder, value) }
 
-func (d *decoder) errorf(at Pos, rule, format string, args ...any) {
-	if d.nodes <= maxNodes {
-		d.problems = append(d.problems, Errorf(at, rule, format, args...))
-	}
-}
-
 func (d *decoder) mismatch(v value, want string) {
 	hint := ""
 	if v.node.Kind == yaml.MappingNode && len(v.node.Content) > 0 && v.node.Content[0].Kind == yaml.MappingNode {
 		hint = `; put a template in quotes, as in "{{.date}}"`
 	}
 	d.errorf(v.pos(), "type", "%s takes %s, not %s%s", d.key, want, v.describe(), hint)
-}
-
-// spend counts a node, and reports whether the limits still hold.
-func (d *decoder) spend(v value, depth int) bool {
-	if d.nodes == maxNodes || depth > maxDepth {
-		d.errorf(v.pos(), "limit", "with its aliases expanded, the file passes the limit of %d values or %d levels", maxNodes, maxDepth)
-		d.nodes = maxNodes
-	}
-	d.nodes++
-	return d.nodes <= maxNodes
 }
 
 // below decodes the value of a key or index.

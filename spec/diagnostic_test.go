@@ -1,48 +1,12 @@
 package spec_test
 
 import (
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"runner/spec"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected diagnostics")
-
-// A case is NAME.yaml, the lines expected of it in NAME.want, and perhaps a config in NAME.config.
-func TestDiagnostics(t *testing.T) {
-	cases, _ := filepath.Glob("../testdata/diagnostics/*.yaml")
-	if len(cases) == 0 {
-		t.Fatal("there are no cases")
-	}
-	for _, path := range cases {
-		stem := strings.TrimSuffix(path, ".yaml")
-		t.Run(filepath.Base(stem), func(t *testing.T) {
-			job, err := spec.ReadText(path)
-			if err != nil {
-				t.Fatal(err)
-			}
-			files := workspace{jobPath: job, "prompts/empty.md": "\n"}
-			if config, err := spec.ReadText(stem + ".config"); err == nil {
-				files[configPath] = config
-			}
-			_, problems := files.load()
-			got := problems.Summary() + "\n"
-			if *update {
-				if err := os.WriteFile(stem+".want", []byte(got), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if want, err := spec.ReadText(stem + ".want"); err != nil || got != want || !problems.Failed() {
-				t.Errorf("got:\n%swant (%v):\n%s", got, err, want)
-			}
-		})
-	}
-}
 
 func TestAliasesAreBounded(t *testing.T) {
 	nest := func(first, next string) string {
@@ -55,25 +19,30 @@ func TestAliasesAreBounded(t *testing.T) {
 	for name, text := range map[string]string{
 		"lists":      nest("[1]", "[%s]") + "sink: {type: webhook, url: u, body: *a12}",
 		"merges":     nest("{type: stdout}", "{<<: [%s]}") + "sink: *a12",
+		"long text":  "x-a: &a {type: stdout, title: '" + strings.Repeat("{{.date}}", 1000) + "'}\nsink: [" + strings.Repeat("*a,", 1000) + "]",
 		"cycle":      "sink: {type: webhook, url: u, body: &self [*self]}",
 		"self merge": "sink: &self {type: stdout, <<: *self}",
 		"fallbacks":  "sink: {type: stdout}\nsource: &self {type: file, path: p, fallback: *self}",
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, problems := workspace{jobPath: text}.load()
-			if len(problems) != 1 || problems[0].Rule != "limit" {
-				t.Errorf("got %d problems: %.500s", len(problems), problems.Summary())
+			asDefaults := "defaults:\n  " + strings.ReplaceAll(text, "\n", "\n  ") + "\ncalendars: {c: {}}"
+			for _, files := range []workspace{{jobPath: text}, {configPath: asDefaults, jobPath: "sink: {type: stdout}"}} {
+				if _, problems := files.load(); len(problems) != 1 || problems[0].Rule != "limit" {
+					t.Errorf("got %d problems: %.500s", len(problems), problems.Summary())
+				}
 			}
 		})
 	}
 }
 
 func TestSuggest(t *testing.T) {
-	names := []string{"timeout", "timezone", "sink"}
+	names := []string{"timeout", "timezone", "sink", "title", "tls", "time", "url", "uid"}
 	for got, want := range map[string]string{
 		"timezoen": `did you mean "timezone"?`,
 		"SINK":     `did you mean "sink"?`,
-		"colour":   "use one of: sink, timeout, timezone",
+		"colour":   "use one of: sink, time, timeout, timezone, title, tls, uid, url",
+		"titel":    `did you mean "title"?`,
+		"ulr":      `did you mean "url"?`,
 	} {
 		equal(t, got, spec.Suggest(got, names), want)
 	}

@@ -52,7 +52,9 @@ func (d *decoder) decodeEntry(v value, role string, e *Entry, common reflect.Val
 	}
 	e.Kind = newKind()
 	d.fill(keys, e.At, "the "+typed.value.node.Value+" "+role, common.Elem(), reflect.ValueOf(e.Kind).Elem())
-	e.Kind.Check(&Checker{decoder: d, keys: keys, at: e.At})
+	if !d.halted {
+		e.Kind.Check(&Checker{decoder: d, keys: keys, at: e.At})
+	}
 }
 
 // entryKeys resolves the three spellings of an entry: NAME, {use: NAME, …} and {type: …}.

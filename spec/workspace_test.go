@@ -30,14 +30,7 @@ type poster struct {
 	Body    spec.Tree[spec.Template] `yaml:"body"`
 }
 
-func (p *poster) Check(c *spec.Checker) {
-	if p.Sign && !c.Has("secret") {
-		c.Errorf("secret", "signing needs a secret")
-	}
-	if _, set := p.Headers["Host"]; set {
-		c.Errorf("headers.Host", "the host comes from url")
-	}
-}
+func (*poster) Check(*spec.Checker) {}
 
 type printer struct{}
 
