@@ -86,5 +86,5 @@ func TextFrom(file io.Reader) (string, error) {
 		return "", fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
 	}
 	text, err := DecodeText(saved)
-	return strings.ReplaceAll(text, "\r\n", "\n"), err
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n"), err
 }

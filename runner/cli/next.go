@@ -75,8 +75,10 @@ func (a *app) next(engine *runner.Engine, names []string, n int) error {
 	}
 	slots := slices.Concat(byJob...)
 	slices.SortStableFunc(slots, func(a, b slotJSON) int { return a.Slot.Compare(b.Slot) })
-	if err := a.printSlots(slots, now); err != nil {
-		return err
+	if len(slots) > 0 || !problems.Failed() { // of a broken job it is not known that none are coming
+		if err := a.printSlots(slots, now); err != nil {
+			return err
+		}
 	}
 	if problems.Failed() {
 		printDiagnostics(a.stderr, a.workspace, problems)

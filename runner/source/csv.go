@@ -26,6 +26,9 @@ func parseCSV(text string) (any, error) {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
+	if strings.HasPrefix(strings.TrimSpace(text), "```") { // it would pass for a title, and its end for a row
+		return nil, errors.New("the table is inside a Markdown code fence; remove the lines of ```")
+	}
 	text, separator := findSeparator(text)
 	rows, err := readRows(text, separator, math.MaxInt)
 	if err != nil {

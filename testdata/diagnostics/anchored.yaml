@@ -1,4 +1,4 @@
-x-hook: &hook {type: webhook, url: u, timout: 5s}
+x-hook: &hook {type: webhook, url: "${URL}", timout: 5s}
 sink:
   - {<<: *hook, name: a}
   - {<<: *hook, name: b}

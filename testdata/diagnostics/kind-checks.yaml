@@ -1,7 +1,5 @@
 sink:
-  type: webhook
-  url: u
-  sign: true
-  headers:
-    Accept: text/plain
-    Host: example.com
+  - {type: webhook, url: example.com/hook}
+  - {type: notion, token: "${TOKEN}"}
+prompt: {text: hi}
+model: {type: openai, name: m}

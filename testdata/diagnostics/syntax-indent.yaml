@@ -2,4 +2,4 @@ description: a
 timezone: UTC
 sink:
   type: webhook
- url: u
+ url: "${URL}"

@@ -3,4 +3,4 @@ source: {type: file, path: a, optional: maybe, limit: ten, dedupe: true, filter:
 prompt: {text: hello}
 model: {type: openai, name: m, temperature: warm}
 fallback: plain
-sink: [{type: webhook, url: u, headers: [a]}, null]
+sink: [{type: webhook, url: "${URL}", headers: [a]}, null]

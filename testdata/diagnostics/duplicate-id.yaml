@@ -1,0 +1,3 @@
+# copies: 1
+id: shared
+sink: {type: stdout}

@@ -1,0 +1,2 @@
+source: {type: http, url: "https://example.com/", select: ".tasks[", next: ".next | nosuch"}
+sink: {type: stdout}

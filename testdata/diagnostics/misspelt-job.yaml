@@ -1,0 +1,2 @@
+needs: jbo
+sink: {type: stdout}

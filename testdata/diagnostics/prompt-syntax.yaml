@@ -1,0 +1,3 @@
+prompt: prompts/prompt.md
+model: {type: openai, name: m, key: "${KEY}"}
+sink: {type: stdout}

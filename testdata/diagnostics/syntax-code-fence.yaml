@@ -1,0 +1,3 @@
+```yaml
+sink: {type: stdout}
+```

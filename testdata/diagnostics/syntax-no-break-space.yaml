@@ -1,0 +1,2 @@
+description: pasted from a page
+sink: {type: stdout}

@@ -1,0 +1,3 @@
+schedule: "0 9 * * *"
+timezone: Asia/Shanghai
+sink: {type: stdout}
