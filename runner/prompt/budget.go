@@ -19,6 +19,7 @@ const (
 	maxRead = 1 << 30
 	// maxNesting bounds blocks within blocks and templates within templates.
 	maxNesting   = 100
+	maxBlocks    = 10_000
 	maxDataDepth = 1000
 	// entrySize is what an entry of a list or an object counts for.
 	entrySize = 16

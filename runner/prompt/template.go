@@ -65,8 +65,17 @@ func parseTemplate(source string) (map[string]*parse.Tree, error) {
 	return trees, err
 }
 
+var blockStart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{-?\s*(else\s+)?(if|range|with|block)\b`) })
+
 func compileTemplate(key templateKey) *compiledTemplate {
 	c := &compiledTemplate{functions: map[string]*function{}}
+	// The parser recurses without a bound, before the rewriter can see how deep the blocks go.
+	if strings.Count(key.source, "{{") > maxBlocks {
+		if starts := blockStart().FindAllStringIndex(key.source, maxBlocks+1); len(starts) > maxBlocks {
+			c.reportf(starts[maxBlocks][0], "the template passes the limit of %d blocks", maxBlocks)
+			return c
+		}
+	}
 	var err error
 	if c.trees, err = parseTemplate(key.source); err != nil {
 		c.mistakes = []mistake{locateSyntaxError(key, err)}
