@@ -55,6 +55,17 @@ func TestSelect(t *testing.T) {
 	}
 }
 
+func TestSelectStopsDoubling(t *testing.T) {
+	for _, step := range []string{`. + .`, `. * 2`, `"\(.)\(.)"`, `[., .] | add`, `[., .] | join("")`, `{a: .} | .a += .a | .a`} {
+		_, err := Select(t.Context(), spec.Query{Code: code(`reduce range(9) as $i ("x" * 9000000; ` + step + `) | length`)}, nil)
+		wantError(t, step, err, "larger than the limit")
+	}
+	const ordinary = `def twice: . * 2; {a: [1]} | .a += [2] | .a[0 + 1] |= twice | "\(.a | add)", (.a | map(tostring) | join("-"))`
+	if got, err := Select(t.Context(), spec.Query{Code: code(ordinary)}, nil); !reflect.DeepEqual(got, []any{"5", "1-4"}) || err != nil {
+		t.Errorf("got %v, %v", got, err)
+	}
+}
+
 func BenchmarkFilter(b *testing.B) {
 	e, s := spec.Expr{Code: code(`item.price > 10 && item.title != ""`)}, sampleScope()
 	for b.Loop() {

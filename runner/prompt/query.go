@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
 
 	"github.com/itchyny/gojq"
@@ -26,8 +27,9 @@ var compiledQueries = cached(func(source string) *compiledQuery {
 	c := &compiledQuery{}
 	query, err := gojq.Parse(source)
 	if err == nil {
+		boundGrowth(reflect.ValueOf(query))
 		// Without loaders, a query sees no environment, module or other input.
-		c.code, err = gojq.Compile(query)
+		c.code, err = gojq.Compile(query, gojq.WithFunction(boundName, 0, 0, withinLimit))
 	}
 	if syntax, ok := errors.AsType[*gojq.ParseError](err); ok {
 		c.reportf(syntax.Offset-len(syntax.Token), "%v", err)
