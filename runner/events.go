@@ -26,8 +26,17 @@ func (t *turn) serveEvent(ctx context.Context) (bool, error) {
 	if err := t.makeWay(ctx, true); err != nil {
 		return false, err
 	}
-	return true, t.launchOwed(ctx, occurrence{slot: received.Truncate(time.Second), cause: state.EventCause + id,
-		claim: func(tx *state.Tx) error { return tx.TakeEvent(t.id, id) }})
+	// Each turn reads all open runs, so events that only join a long queue share one.
+	const longQueue, longestTurn = 32, time.Second
+	for began := t.Now(); id != "" && err == nil; id, received, err = t.Store.NextEvent(t.id) {
+		before := len(t.open)
+		err := t.launchOwed(ctx, occurrence{slot: received.Truncate(time.Second), cause: state.EventCause + id,
+			claim: func(tx *state.Tx) error { return tx.TakeEvent(t.id, id) }})
+		if err != nil || len(t.open) == before || before < longQueue || t.Now().Sub(began).Abs() > longestTurn || t.isStopping(ctx) {
+			return true, err
+		}
+	}
+	return true, err
 }
 
 // jobEvent is what a job trigger's run sees as event.

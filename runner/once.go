@@ -93,7 +93,7 @@ func (t *turn) finishOpen(ctx context.Context, wanted occurrence) (entries []str
 	if len(entries) == 0 {
 		return nil, nil
 	}
-	t.open = others
+	t.open, t.backlog = others, backlog{}
 	return entries, t.makeWay(ctx, false)
 }
 

@@ -18,7 +18,7 @@ const maxInterruptions = 3
 // takeOver reads the job's open runs. With the lock held, one that is marked running has lost its process.
 func (t *turn) takeOver() error {
 	runs, err := t.Store.OpenRuns(t.id)
-	t.open = nil
+	t.open, t.backlog = nil, backlog{}
 	for i := range runs {
 		t.open = append(t.open, &runs[i])
 		if err == nil && runs[i].Status == state.Running && !runs[i].Recovered {
@@ -90,25 +90,6 @@ func (t *turn) reopen(record *state.Run) (*work.Run, []state.Part, error) {
 	run.Behind = t.behind(record)
 	run.Detail, err = t.Store.Detail(record.ID)
 	return run, parts, err
-}
-
-// behind finds the sinks that still owe a message from before a run's.
-func (t *turn) behind(record *state.Run) map[string]*state.Run {
-	var owing map[string]*state.Run
-	for _, earlier := range t.open {
-		if earlier == record {
-			break
-		}
-		for _, delivery := range earlier.Deliveries {
-			if _, known := owing[delivery.Sink]; !known && delivery.Status == state.PartPending && earlier.Entry == record.Entry && !earlier.Wake.IsZero() {
-				if owing == nil {
-					owing = map[string]*state.Run{}
-				}
-				owing[delivery.Sink] = earlier
-			}
-		}
-	}
-	return owing
 }
 
 // continueOpen goes on with the runs whose time has come. Eager ones go on early, as a new message is about to

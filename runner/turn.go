@@ -10,6 +10,7 @@ import (
 	"runner/runner/state"
 	"runner/runner/workspace"
 	"runner/spec"
+	"runner/spec/schedule"
 )
 
 // turn is the time for which one job's lock is held.
@@ -23,7 +24,8 @@ type turn struct {
 	job     *spec.Job
 	version string
 	// open are the job's unfinished and undelivered runs, oldest first.
-	open []*state.Run
+	open    []*state.Run
+	backlog backlog
 	// deadlines are those of the waiting runs that were just withdrawn, by entry. Their successors inherit them.
 	deadlines map[string]time.Time
 	// fetched are the entries whose sources have been read in this turn.
@@ -180,7 +182,7 @@ func (t *turn) gapRecord(p plan) (*state.Run, error) {
 		record.Reason = state.Overlap
 	case p.missed:
 		record.Outcome = state.Outcome{Status: state.Missed, Reason: state.Late,
-			Error: fmt.Sprintf("no runner started it within its grace of %s", p.first.job.GraceOf(p.first.at))}
+			Error: fmt.Sprintf("no runner started it within its grace of %s", schedule.FormatDuration(p.first.job.GraceOf(p.first.at)))}
 	}
 	return record, err
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"runner/runner"
+	"runner/runner/state"
 )
 
 func (a *app) historyCommand() *cobra.Command {
@@ -39,23 +40,26 @@ func (a *app) history(engine *runner.Engine, names []string, n int) (err error) 
 			return err
 		}
 	}
-	if n == 0 {
-		n = 1 << 62
-	}
-	runs, err := engine.Store.History(id, n)
-	if err != nil {
-		return err
-	}
 	rows := table{{"RUN", "JOB", "SLOT", "STATUS", "ITEMS", "TOKENS", ""}}
-	records := make([]runner.Record, len(runs))
-	for i := range runs {
-		r := runner.RecordOf(&runs[i])
-		if records[i] = r; !a.json {
-			rows.add(r.ID, r.Title(), clock(r.Slot), standing(r), strconv.Itoa(r.Items), withCost(strconv.Itoa(r.Tokens), r.Cost), explanation(r))
+	list := func(runs []state.Run) error {
+		var records []runner.Record
+		for i := range runs {
+			if r := runner.RecordOf(&runs[i]); a.json {
+				records = append(records, r)
+			} else {
+				rows.add(r.ID, r.Title(), clock(r.Slot), standing(r), strconv.Itoa(r.Items), withCost(strconv.Itoa(r.Tokens), r.Cost), explanation(r))
+			}
 		}
-	}
-	if a.json {
 		return printJSON(a.stdout, records...)
+	}
+	var latest []state.Run
+	if n == 0 {
+		err = engine.Store.WholeHistory(id, list)
+	} else if latest, err = engine.Store.History(id, n); err == nil {
+		err = list(latest)
+	}
+	if err != nil || a.json {
+		return err
 	}
 	return rows.print(a.stdout)
 }

@@ -7,7 +7,12 @@ import (
 
 // LastCaughtUp gives an entry's latest run that delivered its items or found that there were none, or nil.
 func (r Reader) LastCaughtUp(job, entry string) (*Run, error) {
-	return first(all(r, (*Run).columns, selectRuns+`WHERE job = ? AND entry = ? AND (final OR reason = ?) ORDER BY id DESC LIMIT 1`, job, entry, string(NothingNew)))
+	order := `id`
+	if entry != "" {
+		order = `id + 0` // the sum has the planner read this entry's runs, and not walk back through those of all entries
+	}
+	return first(all(r, (*Run).columns, selectRuns+`WHERE job = ? AND entry = ? AND (final OR reason = ?) ORDER BY `+order+` DESC LIMIT 1`,
+		job, entry, string(NothingNew)))
 }
 
 // Latest lists a job's latest runs, newest first, less those that collected items without trouble.

@@ -103,9 +103,9 @@ func (t *Tx) WakeNeedy(job string, now time.Time) error {
 
 // Succeeded reports whether a job delivered a slot in [from, until), for every for_each entry that had something.
 func (r Reader) Succeeded(job string, from, until time.Time) (bool, error) {
-	return r.one(`SELECT 1 FROM runs good WHERE job = ? AND slot >= ? AND slot < ? AND final AND status IN ('ok', 'degraded')
-		AND NOT EXISTS (SELECT 1 FROM runs WHERE job = good.job AND entry <> good.entry AND slot = good.slot AND cause = good.cause
-			AND status IN ('running', 'waiting', 'failed')) LIMIT 1`, args{job, millis(from), millis(until)}, new(int))
+	return r.one(`SELECT 1 FROM runs WHERE job = ? AND slot >= ? AND slot < ? GROUP BY slot, cause
+		HAVING count(*) FILTER (WHERE final AND status IN ('ok', 'degraded')) > 0
+		AND count(*) FILTER (WHERE status IN ('running', 'waiting', 'failed')) = 0 LIMIT 1`, args{job, millis(from), millis(until)}, new(int))
 }
 
 // Delivered lists a job's delivered runs whose slots are in (after, until], oldest first.

@@ -80,6 +80,25 @@ func (r Reader) History(job string, limit int) (runs []Run, err error) {
 	return runs, err
 }
 
+// WholeHistory is History without a limit, a page at a time.
+func (r Reader) WholeHistory(job string, visit func([]Run) error) error {
+	const page = 1000
+	condition := `job = ?`
+	if job == "" {
+		condition, job = `job NOT LIKE ?`, AlertPrefix+"%"
+	}
+	for after := int64(0); ; {
+		runs, err := all(r, (*Run).columns, selectRuns+`WHERE `+condition+` AND id > ? ORDER BY id LIMIT ?`, job, after, page)
+		if err == nil {
+			err = visit(runs)
+		}
+		if err != nil || len(runs) < page {
+			return err
+		}
+		after = runs[page-1].ID
+	}
+}
+
 // PeriodHolder gives the run whose message holds a once_per period, or nil.
 func (r Reader) PeriodHolder(job, entry, period string) (*Run, error) {
 	return first(all(r, (*Run).columns, selectRuns+`WHERE job = ? AND entry = ? AND period = ? AND period <> ''`, job, entry, period))

@@ -50,6 +50,8 @@ CREATE TABLE jobs (
     tiers     TEXT NOT NULL
 ) WITHOUT ROWID;
 CREATE INDEX jobs_name ON jobs (name) WHERE removed = 0;
+CREATE INDEX jobs_version ON jobs (version);
+CREATE INDEX jobs_eras ON jobs (eras) WHERE eras <> 'null';
 CREATE INDEX jobs_due ON jobs (due) WHERE due > 0;
 CREATE INDEX jobs_check ON jobs (check_at) WHERE check_at > 0;
 
