@@ -3,7 +3,6 @@ package spec
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 )
 
@@ -70,9 +69,9 @@ func (e Env) Text(t Text) (string, error) {
 func (e Env) Secret(s Secret) (string, error) { return e.Text(s.text) }
 
 var (
-	envAssignment = regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]*)[ \t]*=([ \t]*)`)
-	envQuoted     = regexp.MustCompile(`^(?:'([^']*)'|"((?:[^"\\]|\\(?s:.))*)")[ \t]*(?:#.*)?(?:\n|$)`)
-	envComment    = regexp.MustCompile(`[ \t]+#.*`)
+	envAssignment = lazyPattern(`^[ \t]*(?:export[ \t]+)?([A-Za-z_][A-Za-z0-9_.-]*)[ \t]*=([ \t]*)`)
+	envQuoted     = lazyPattern(`^(?:'([^']*)'|"((?:[^"\\]|\\(?s:.))*)")[ \t]*(?:#.*)?(?:\n|$)`)
+	envComment    = lazyPattern(`[ \t]+#.*`)
 	envEscapes    = strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, `$`)
 )
 
@@ -86,17 +85,17 @@ func ParseEnv(text string) (Env, Diagnostics) {
 	for text != "" {
 		line, rest, _ := strings.Cut(text, "\n")
 		trimmed := strings.TrimSpace(line)
-		assignment := envAssignment.FindStringSubmatch(line)
+		assignment := envAssignment().FindStringSubmatch(line)
 		switch {
 		case trimmed == "" || trimmed[0] == '#':
 		case assignment == nil:
 			problems = append(problems, Errorf(at, "env", "this line is not NAME=value; start a comment with #"))
 		case strings.IndexAny(line[len(assignment[0]):], `"'`) != 0:
 			value := assignment[2] + line[len(assignment[0]):]
-			env.Saved[assignment[1]] = strings.TrimSpace(envComment.ReplaceAllString(value, ""))
+			env.Saved[assignment[1]] = strings.TrimSpace(envComment().ReplaceAllString(value, ""))
 		default:
 			value := text[len(assignment[0]):]
-			quoted := envQuoted.FindStringSubmatch(value)
+			quoted := envQuoted().FindStringSubmatch(value)
 			if quoted == nil {
 				problems = append(problems, Errorf(at, "env", "the value of %s opens a quote, so it must end with that quote", assignment[1]))
 				break

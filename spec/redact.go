@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,7 +15,7 @@ const (
 	shortestInData   = 8
 )
 
-var credentialName = regexp.MustCompile(
+var credentialName = lazyPattern(
 	`(?i)(^|[^a-z])((api|app|access|send|secret)?key|(access)?token|(app)?secret|pass(word|wd)?|pwd|pat|auth(orization)?|credentials?|cookie|sig(n|nature)?)\d*$`)
 
 // exposure is a YAML string that may put a credential within a run's reach.
@@ -92,7 +91,7 @@ func (r *Redactor) replacers() (mask, scrub *strings.Replacer) {
 }
 
 func (r *Redactor) read(e exposure) {
-	secret := e.secret || credentialName.MatchString(e.key)
+	secret := e.secret || credentialName().MatchString(e.key)
 	if whole, err := r.env.Text(e.text); err == nil && !r.readURL(whole) && secret {
 		whole = strings.TrimSpace(whole) // as it is sent, and so as it is echoed
 		r.credentials[whole] = masked
@@ -110,7 +109,7 @@ func (r *Redactor) read(e exposure) {
 		label := "${" + segment.Variable.Name + "}"
 		switch {
 		case r.readURL(value):
-		case secret || credentialName.MatchString(segment.Variable.Name):
+		case secret || credentialName().MatchString(segment.Variable.Name):
 			r.credentials[value] = label
 		case len(value) >= shortestInData:
 			r.suspects[value] = label
@@ -135,7 +134,7 @@ func (r *Redactor) readURL(text string) bool {
 	}
 	for name, values := range address.Query() {
 		for _, value := range values {
-			if credentialName.MatchString(name) {
+			if credentialName().MatchString(name) {
 				r.credentials[value] = masked
 			} else if looksRandom(value) {
 				r.suspects[value] = masked
@@ -172,13 +171,13 @@ func replacements(labels map[string]string, shortest int) []string {
 	return pairs
 }
 
-var writtenCredential = regexp.MustCompile(
+var writtenCredential = lazyPattern(
 	`(?i)\b(?:\w*(?:key|token|secret|password)|authorization)(?:: +["']?(?:Bearer |Basic )?|=)([^\s"'&,{}$]{4,})|\b(sk-[\w-]{16,})|://[^\s/:]+:([^\s@$]+)@|/hook/([\w-]{16,})`)
 
 // MaskLine hides what looks like a credential in a line of a workspace file, and keeps its length.
 func MaskLine(line string) string {
 	hidden := []byte(MaskKnown(line))
-	for _, match := range writtenCredential.FindAllStringSubmatchIndex(line, -1) {
+	for _, match := range writtenCredential().FindAllStringSubmatchIndex(line, -1) {
 		for group := 2; group < len(match); group += 2 {
 			for i := max(match[group], 0); i < match[group+1]; i++ {
 				hidden[i] = '*'

@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -16,7 +15,7 @@ func Warnf(at Pos, rule, format string, args ...any) Diagnostic {
 // SilenceComment is the comment that silences a rule's warnings in a job.
 func SilenceComment(rule string) string { return "# runner: ignore " + rule }
 
-var silencer = regexp.MustCompile(`(?m)(?:^|\s)#\s*runner:\s*ignore\s+(.*)`)
+var silencer = lazyPattern(`(?m)(?:^|\s)#\s*runner:\s*ignore\s+(.*)`)
 
 // Silences reports whether a comment in the job's file or in the config silences a rule.
 func (j *Job) Silences(rule string) bool {
@@ -24,7 +23,7 @@ func (j *Job) Silences(rule string) bool {
 		if !strings.Contains(file.Text, "runner:") {
 			continue
 		}
-		for _, comment := range silencer.FindAllStringSubmatch(file.Text, -1) {
+		for _, comment := range silencer().FindAllStringSubmatch(file.Text, -1) {
 			if slices.Contains(strings.Fields(strings.ReplaceAll(comment[1], ",", " ")), rule) {
 				return true
 			}

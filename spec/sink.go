@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -69,12 +68,12 @@ type Mention struct {
 	at Pos
 }
 
-var bareName = regexp.MustCompile(`^[\p{L}\p{N}_-]+$`)
+var bareName = lazyPattern(`^[\p{L}\p{N}_-]+$`)
 
 func (m *Mention) decode(d *decoder, v value) {
 	m.at = v.pos()
 	_, known := d.config.People[v.node.Value]
-	if v.node.Kind == yaml.ScalarNode && !known && !bareName.MatchString(v.node.Value) {
+	if v.node.Kind == yaml.ScalarNode && !known && !bareName().MatchString(v.node.Value) {
 		m.Expr.decode(d, v)
 		return
 	}

@@ -3,7 +3,6 @@ package spec
 import (
 	"fmt"
 	"log/slog"
-	"regexp"
 	"strings"
 )
 
@@ -43,7 +42,7 @@ type Segment struct {
 	Variable *Variable
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+var variableName = lazyPattern(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // Segments cuts the text at its variables.
 func (t Text) Segments() ([]Segment, error) {
@@ -66,7 +65,7 @@ func (t Text) Segments() ([]Segment, error) {
 		}
 		inside, after, closed := strings.Cut(after, "}")
 		name, fallback, hasDefault := strings.Cut(inside, ":-")
-		if !closed || !variableName.MatchString(name) || strings.Contains(fallback, "${") {
+		if !closed || !variableName().MatchString(name) || strings.Contains(fallback, "${") {
 			return nil, fmt.Errorf("a variable is written ${NAME} or ${NAME:-default}; for a literal ${ write $${")
 		}
 		literal(before)

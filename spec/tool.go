@@ -105,7 +105,7 @@ func (d *decoder) toolNamed(name string, listed value) *Tool {
 func (c *Config) checkTools(d *decoder) {
 	for _, name := range slices.Sorted(maps.Keys(c.Tools)) {
 		entry := c.Tools[name]
-		if !bareName.MatchString(name) {
+		if !bareName().MatchString(name) {
 			d.errorf(entry.source.pos(), "value", "%q cannot name a tool; use letters, digits, _ and -", name)
 		}
 		if entry.source.node != nil && entry.source.node.Kind == yaml.MappingNode {

@@ -98,19 +98,21 @@ func parseYAML(file *File) (value, Diagnostics) {
 	}
 }
 
-var syntaxError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+var syntaxError = lazyPattern(`^yaml: (?:line (\d+): )?(.*)`)
 
 // syntaxSlips are the usual reasons why a line is not YAML. The first group is the culprit.
 var syntaxSlips = []struct {
-	pattern *regexp.Regexp
+	pattern func() *regexp.Regexp
 	fix     string
 }{
-	{regexp.MustCompile(`^[\s-]*(?:\w+:\s+)?\[?([*@][^"']*)$`), `put a value that starts with * or @ in quotes, as in schedule: "*/5 * * * *"`},
-	{regexp.MustCompile(`^[^"'#]*[{\[][^"'#]*(\$\{)`), `inside {…} or […], put a variable in quotes, as in "${NAME}"`},
-	{regexp.MustCompile(`^[^"'#]*(?:[:,-]\s|\[)\s*(\{\{)`), `put a template in quotes, as in "{{.date}}"`},
-	{regexp.MustCompile(`^[\s-]*\w+(：)`), "this colon is full-width; write a plain colon and a space"},
-	{regexp.MustCompile(`^ *(\t)`), "indent with spaces, not tabs"},
-	{regexp.MustCompile(`^[\s-]*\w+:\s+([^\s"'{\[#&|>][^#]*:\s)`), "put a value that holds a colon and a space in quotes"},
+	{lazyPattern(`^[\s-]*(?:\w+:\s+)?\[?([*@][^"']*)$`), `put a value that starts with * or @ in quotes, as in schedule: "*/5 * * * *"`},
+	{lazyPattern(`^[^"'#]*[{\[][^"'#]*(\$\{)`), `inside {…} or […], put a variable in quotes, as in "${NAME}"`},
+	{lazyPattern(`^[^"'#]*(?:[:,-]\s|\[)\s*(\{\{)`), `put a template in quotes, as in "{{.date}}"`},
+	{lazyPattern(`^[\s-]*\w+(：)`), "this colon is full-width; write a plain colon and a space"},
+	{lazyPattern(`^[\s-]*(?:\w+:)?([\x{A0}\x{3000}])`), "this is a no-break or full-width space; type a plain one"},
+	{lazyPattern("^(```)"), "this is a Markdown code fence; remove it, and the one that closes it"},
+	{lazyPattern(`^ *(\t)`), "indent with spaces, not tabs"},
+	{lazyPattern(`^[\s-]*\w+:\s+([^\s"'{\[#&|>][^#]*:\s)`), "put a value that holds a colon and a space in quotes"},
 }
 
 // firstBadLine finds the shortest start of the text that has the same error, since the parser names the line where
@@ -133,7 +135,7 @@ func firstBadLine(text string, err error, named int) int {
 
 func syntaxProblem(file *File, err error) Diagnostic {
 	at, reason := file.Start(), err.Error()
-	if match := syntaxError.FindStringSubmatch(reason); match != nil {
+	if match := syntaxError().FindStringSubmatch(reason); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		at.Line, reason = max(line, 1), match[2]
 	}
@@ -148,7 +150,7 @@ func syntaxProblem(file *File, err error) Diagnostic {
 	for _, n := range []int{at.Line, at.Line + 1, at.Line - 1} {
 		line := file.Line(n)
 		for _, slip := range syntaxSlips {
-			if match := slip.pattern.FindStringSubmatchIndex(line); match != nil {
+			if match := slip.pattern().FindStringSubmatchIndex(line); match != nil {
 				at.Line, at.Column = n, utf8.RuneCountInString(line[:match[2]])+1
 				return Errorf(at, "syntax", "%s", slip.fix)
 			}
