@@ -97,6 +97,16 @@ func (v *Viewer) Records(job string, before int64, limit int) ([]Record, error) 
 	return records, err
 }
 
+// HeldParts lists the parts of a run that await approval.
+func (v *Viewer) HeldParts(id string) ([]state.Part, error) {
+	run, err := v.run(id)
+	if err != nil {
+		return nil, err
+	}
+	parts, err := v.Store.Parts(run.ID)
+	return slices.DeleteFunc(parts, func(part state.Part) bool { return part.Status != state.PartHeld }), err
+}
+
 // Concern is a run that needs attention, and the number of the job's recent runs that it stands for.
 type Concern struct {
 	Record

@@ -28,7 +28,8 @@ run. Signing in takes RUNNER_TOKEN, or else a token that is kept in the state.`,
 			if printToken {
 				return a.withEngine(runner.Options{}, a.printToken)
 			}
-			return outlastOutages(a.logger(slog.LevelInfo), func() error { return a.ui(listen.String()) })
+			return outlastOutages(a.logger(slog.LevelInfo), func() error { log := a.logger(slog.LevelInfo)
+			return outlastOutages(log, func() error { return a.ui(listen.String(), log) }) })
 		},
 	}
 	command.Flags().Var(&listen, "listen", "the host:port to serve at; a bare port means loopback")
@@ -48,13 +49,13 @@ func (a *app) printToken(engine *runner.Engine) error {
 	return nil
 }
 
-func (a *app) ui(address string) error {
+func (a *app) ui(address string, log *slog.Logger) error {
 	socket, err := net.Listen("tcp", address)
 	if err != nil {
 		return err
 	}
 	defer socket.Close()
-	s, r := serving{stopTimeout: time.Minute}, &reporter{app: a, log: a.logger(slog.LevelInfo)}
+	s, r := serving{stopTimeout: time.Minute}, &reporter{app: a, log: log}
 	return s.serve(r, func(engine *runner.Engine, ctx context.Context) error {
 		dashboard, err := web.NewDashboard(ctx, engine)
 		if err != nil {

@@ -35,9 +35,12 @@ type Total struct {
 	Tokens    int64
 }
 
-// Totals lists them for the jobs that have not been removed.
+// Totals lists them for the jobs that have not been removed, and those that were only ever run by hand.
 func (r Reader) Totals() ([]Total, error) {
 	return all(r, func(t *Total) args { return args{&t.Name, instant{&t.Delivered}, &t.Tokens} },
-		`SELECT name, (SELECT max(delivered_at) FROM tallies WHERE job = jobs.id),
-		(SELECT CAST(COALESCE(SUM(tokens), 0) AS BIGINT) FROM spending WHERE job = jobs.id) FROM jobs WHERE removed = 0`)
+		`SELECT name, (SELECT max(delivered_at) FROM tallies WHERE job = known.id),
+		(SELECT CAST(COALESCE(SUM(tokens), 0) AS BIGINT) FROM spending WHERE job = known.id)
+		FROM (SELECT id, name FROM jobs WHERE removed = 0 UNION ALL SELECT DISTINCT job, job FROM tallies t WHERE job NOT LIKE ?
+			AND NOT EXISTS (SELECT 1 FROM jobs WHERE id = t.job) AND NOT EXISTS (SELECT 1 FROM jobs WHERE removed = 0 AND name = t.job)) AS known`,
+		AlertPrefix+"%")
 }

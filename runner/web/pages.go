@@ -101,6 +101,8 @@ type runView struct {
 	Took                    time.Duration
 	Bars                    []bar
 	Held, Unsure, Retryable bool
+	// HeldParts are shown too, since a sink may have a message of its own.
+	HeldParts []state.Part
 }
 
 // bar is a step in the waterfall. X and Width are percentages.
@@ -128,5 +130,9 @@ func took(record runner.Record) time.Duration {
 
 func (d *Dashboard) run(r *http.Request) (http.Handler, error) {
 	account, err := d.viewer.Account(r.PathValue("id"))
-	return page[runView]{name: "run", Title: "Run", Subject: account.ID, Live: liveIf(account.Status == state.Running), Data: viewOfRun(account)}, err
+	view := viewOfRun(account)
+	if view.Held && err == nil {
+		view.HeldParts, err = d.viewer.HeldParts(account.ID)
+	}
+	return page[runView]{name: "run", Title: "Run", Subject: account.ID, Live: liveIf(account.Status == state.Running), Data: view}, err
 }

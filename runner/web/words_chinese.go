@@ -57,6 +57,7 @@ var inChinese = sync.OnceValue(func() map[string]string {
 		"Dry run":                       "试运行",
 		"Retry":                         "重试",
 		"Send again":                    "重新发送",
+		"%s will get:":                  "%s 将收到：",
 		"Approve":                       "批准",
 		"Reject":                        "拒绝",
 		"Edit before approving":         "修改后批准",
