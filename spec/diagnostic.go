@@ -79,7 +79,7 @@ func (ds Diagnostics) Summary() string {
 
 // Suggest says what would be right in place of got: the nearest name if one is near, else the choices.
 func Suggest(got string, names []string) string {
-	const mostListed = 40
+	const mostListed = 50
 	names = slices.Sorted(slices.Values(names))
 	nearest, least := "", max(1, len(got)/3)+1
 	if len(got) > 3 {

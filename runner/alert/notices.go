@@ -8,6 +8,7 @@ import (
 	"runner/runner/prompt"
 	"runner/runner/state"
 	"runner/spec"
+	"runner/spec/schedule"
 )
 
 const timeLayout = "2006-01-02 15:04 Z07:00"
@@ -93,7 +94,7 @@ func (c Crier) Awaiting(run *state.Run, approvals []*spec.Approval, message, das
 // Quiet tells that a job has delivered nothing for longer than it expects to.
 func (c Crier) Quiet(since time.Time) state.Change {
 	text := notice(c.Job.Name+" has gone quiet", fmt.Sprintf("Nothing has been delivered since %s, and expect_every is %s.",
-		since.In(c.Job.Timetable.Zone).Format(timeLayout), c.Job.ExpectEvery), fmt.Sprintf("`runner history %s`", c.Job.Name))
+		since.In(c.Job.Timetable.Zone).Format(timeLayout), schedule.FormatDuration(c.Job.ExpectEvery)), fmt.Sprintf("`runner history %s`", c.Job.Name))
 	// Like a sink's trouble, it ends only with a delivery.
 	trouble := state.Trouble{Subject: "job " + c.Job.ID + "\n", Cause: "quiet", Stage: spec.StageSink}
 	return func(tx *state.Tx) error { return c.raise(tx, trouble, text) }

@@ -43,6 +43,13 @@ type exitError struct {
 
 func (e *exitError) Error() string { return fmt.Sprint(e.err) }
 
+func oneArgument(command *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("this takes one argument, not %d: %s", len(args), command.UseLine())
+	}
+	return nil
+}
+
 func usageError(err error) error { return &exitError{exitUsage, err} }
 
 // app is what the commands share: the streams and the global flags.

@@ -20,7 +20,7 @@ func (a *app) diffCommand() *cobra.Command {
 and newly needed secrets. It needs no secrets or state, and checks nothing out.`,
 		Example: `  runner diff HEAD
   runner diff origin/main --format markdown`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument,
 		RunE: func(command *cobra.Command, args []string) error {
 			render := map[string]func(*review.Report) string{"text": (*review.Report).Text, "markdown": (*review.Report).Markdown}[format]
 			if render == nil {

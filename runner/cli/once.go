@@ -26,7 +26,7 @@ instead of starting another.`,
 		Example: `  runner once hello
   runner once news-digest --dry-run
   runner once daily-report --now 2027-01-04T18:00:00+08:00`,
-		Args:              cobra.ExactArgs(1),
+		Args:              oneArgument,
 		ValidArgsFunction: a.completeJobs,
 		RunE:              func(_ *cobra.Command, args []string) error { return a.once(args[0], o, record) },
 	}

@@ -21,7 +21,7 @@ func (a *app) retryCommand() *cobra.Command {
 a message starts again from its sources.`,
 		Example: `  runner retry 42
   runner retry 42 --unsure`,
-		Args: cobra.ExactArgs(1),
+		Args: oneArgument,
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.attended(func(ctx context.Context, engine *runner.Engine) error { return engine.Retry(ctx, args[0], unsure) })
 		},
@@ -36,7 +36,7 @@ func (a *app) decideCommand(name, short string, approve bool) *cobra.Command {
 		Use:     name + " RUN",
 		Short:   short,
 		Example: "  runner " + name + " 42",
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument,
 		RunE: func(_ *cobra.Command, args []string) error {
 			edited, err := editedMessage(file)
 			if err != nil {

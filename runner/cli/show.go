@@ -15,7 +15,7 @@ func (a *app) showCommand() *cobra.Command {
 		Use:     "show RUN",
 		Short:   "Show a run's steps, prompt, output and receipts",
 		Example: `  runner show 42`,
-		Args:    cobra.ExactArgs(1),
+		Args:    oneArgument,
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.withEngine(runner.Options{ReadOnly: true}, func(engine *runner.Engine) error {
 				account, err := engine.Account(args[0])

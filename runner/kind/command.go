@@ -117,7 +117,9 @@ func (p Program) run(ctx context.Context, call *Call, stdin string, stdout io.Wr
 	cmd, err := p.prepare(call)
 	if err == nil {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), stdout, stderr
-		err = cmd.Start()
+		if err = cmd.Start(); errors.Is(err, os.ErrNotExist) && cmd.Err == nil {
+			err = fmt.Errorf("%w; if it is a script, its #! line names a missing program, or ends in a Windows line break", err)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("cannot start %s: %w", name, err)

@@ -97,6 +97,9 @@ func expandMacro(macro string) (string, error) {
 		return "", errors.New("@reboot names no time, so no run could be owed or recorded for it; " +
 			"leave out the schedule and have the system call `runner once` at boot")
 	}
+	if strings.HasPrefix(strings.ToLower(macro), "@every") {
+		return "", errors.New("an interval has no @; write it as every 30m")
+	}
 	return "", errors.New("there is no such macro; write @hourly, @daily, @midnight, @weekly, @monthly, @yearly or @annually")
 }
 

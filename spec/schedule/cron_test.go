@@ -166,6 +166,7 @@ func TestCronErrors(t *testing.T) {
 		{"0 9 * * 1，3", "", `write "0 9 * * 1,3"`},
 		{"0\u30009 * * *", "", `write "0 9 * * *"`},
 		{"0 9 * * 周一", "", "write only ASCII"},
+		{"@every 5m", "", "an interval has no @"},
 		{"@Reboot", "", "@reboot names no time"},
 		{"@often", "", "write @hourly"},
 		{"0 0 30 2 *", "", `it can never fire: no date has day-of-month "30" and month "2"`},

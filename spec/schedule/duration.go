@@ -31,3 +31,8 @@ func ParseDuration(text string) (time.Duration, error) {
 	}
 	return duration, nil
 }
+
+// FormatDuration writes a duration as a job would: 12h, not 12h0m0s.
+func FormatDuration(d time.Duration) string {
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
