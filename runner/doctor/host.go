@@ -113,11 +113,12 @@ func (d *Doctor) triggers(pulse state.Pulse) []Finding {
 	found := gathered{}
 	for _, job := range d.jobs {
 		for _, trigger := range job.Triggers {
-			if _, polled := trigger.Kind.(kind.Poller); polled {
-				continue
+			_, posted := trigger.Kind.(kind.Receiver)
+			if _, subscribed := trigger.Kind.(kind.Subscriber); !posted && !subscribed {
+				continue // tick takes its events too
 			}
 			finding := Finding{Check: "trigger", Subject: trigger.Type, Status: Problem}
-			switch _, posted := trigger.Kind.(kind.Receiver); {
+			switch {
 			case posted && !pulse.Listens:
 				finding.Message = "no daemon is listening on this state, and tick cannot take its events; run runner daemon --listen ADDRESS"
 			case !pulse.Daemon:

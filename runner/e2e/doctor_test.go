@@ -93,3 +93,10 @@ func TestDoctorSendsOneTestMessage(t *testing.T) {
 	wantText(t, w.run(2, "doctor", "--send", "taem").stderr, `did you mean "team"`)
 	wantEqual(t, "the command ran or state was made", w.exists("ran") || w.exists(".runner"), false)
 }
+
+func TestDoctorNeedsNoDaemonForTriggersThatTickServes(t *testing.T) {
+	w := newWorkspace(t)
+	w.job("first", "trigger: {type: file, path: 'in/*'}\nsink: {type: stdout}")
+	w.job("second", "trigger: {type: job, job: first}\nsink: {type: stdout}")
+	wantNoText(t, w.checkup(0), "trigger")
+}
