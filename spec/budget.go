@@ -21,8 +21,16 @@ type Price struct {
 	Input float64 `yaml:"input" validate:"required,min=0,max=1000000000"`
 	// Output is the price of a million output tokens.
 	Output float64 `yaml:"output" validate:"required,min=0,max=1000000000"`
-	// Currency is shown with each cost.
-	Currency string `yaml:"currency" validate:"required,max=10"`
+	// Currency is shown with each cost. It defaults to the generic sign `¤`.
+	Currency string `yaml:"currency" validate:"min=1,max=10"`
+}
+
+// Unit is what costs are counted in, and empty if there is no price.
+func (p Price) Unit() string {
+	if p == (Price{}) {
+		return ""
+	}
+	return cmp.Or(p.Currency, "¤")
 }
 
 // Of gives the cost of one call.

@@ -53,6 +53,8 @@ type Template struct {
 	Code
 	// FromFile marks a template file, in which ${VAR} is ordinary text.
 	FromFile bool
+	// IsNumber marks a number that was written without quotes.
+	IsNumber bool
 }
 
 // IsStatic reports whether the template has no actions, and so is the same in every run.

@@ -30,7 +30,7 @@ func (d *decoder) expandable(v value, secret bool) Text {
 		d.errorf(v.pos(), "variable", "%s: %v", d.key, err)
 		return ""
 	}
-	if secret || strings.Contains(text, "${") || strings.Contains(text, "://") || credentialName.MatchString(d.key) {
+	if secret || strings.Contains(text, "${") || strings.Contains(text, "://") || credentialName().MatchString(d.key) {
 		d.job.exposures = append(d.job.exposures, exposure{key: d.key, text: Text(text), secret: secret})
 	}
 	return Text(text)
@@ -56,12 +56,16 @@ func (d *decoder) code(v value, source string) Code {
 
 func (t *Template) decode(d *decoder, v value) {
 	t.Code = d.code(v, string(d.expandable(v, false)))
+	t.IsNumber = v.node.Tag == "!!int" || v.node.Tag == "!!float"
 	d.addTemplate(*t)
 }
 
 func (d *decoder) addTemplate(t Template) {
 	if t.IsStatic() {
 		return
+	}
+	if !t.FromFile {
+		d.charge(t.At, 2+len(t.Source)/codeBytes)
 	}
 	d.job.Code.Templates = append(d.job.Code.Templates, t)
 	if d.entry != nil {
@@ -75,7 +79,7 @@ func (d *decoder) program(v value, want string) (Code, bool) {
 		d.mismatch(v, want)
 		return Code{}, false
 	}
-	return d.code(v, source), ok
+	return d.code(v, source), ok && d.charge(v.pos(), 2+len(source)/codeBytes)
 }
 
 func (e *Expr) decode(d *decoder, v value) {
@@ -130,7 +134,7 @@ func (d *decoder) file(v value, hint string) *File {
 		d.errorf(v.pos(), "file", "%s: there is no file %q (paths start at the workspace root)%s", d.key, path, hint)
 	case err != nil:
 		d.errorf(v.pos(), "file", "%s: %s: %v", d.key, path, withoutPath(err))
-	default:
+	case d.charge(v.pos(), len(file.Text)/textBytes):
 		return file
 	}
 	return nil

@@ -58,8 +58,8 @@ func (s *session) charge(price spec.Price, tokens kind.Tokens) (total int) {
 	cost := price.Of(tokens.Input, tokens.Output)
 	s.Record.Tokens += total
 	s.Record.Budgeted += total
-	s.Record.Cost = s.Record.Cost.Plus(price.Currency, cost)
-	s.unsaved = append(s.unsaved, state.Charge{Job: s.Record.Job, Day: s.today(), Currency: price.Currency, Tokens: total, Cost: cost})
+	s.Record.Cost = s.Record.Cost.Plus(price.Unit(), cost)
+	s.unsaved = append(s.unsaved, state.Charge{Job: s.Record.Job, Day: s.today(), Currency: price.Unit(), Tokens: total, Cost: cost})
 	return total
 }
 

@@ -50,8 +50,8 @@ func recompose(ctx context.Context, run *work.Run, old state.Part, text string) 
 		return nil, errors.New("the job no longer has this sink as it was; reject the message and run the job again")
 	case !sink.Each.IsZero() || sink.Kind.(kind.Sink).Traits().Rows:
 		return nil, errors.New("it gets a message or row for each item, which one text cannot replace; approve or reject it as it is")
-	case slices.ContainsFunc(sink.Templates, func(t spec.Template) bool { return strings.Contains(t.Source, "output") }):
-		return nil, errors.New("one of its keys holds output, and would still send the old text; approve or reject it as it is")
+	case slices.ContainsFunc(sink.Templates, holdsText):
+		return nil, errors.New("one of its keys holds output or message, and would still send the old text; approve or reject it as it is")
 	}
 	message := kind.Message{Title: old.Envelope.Title, Subject: subject(old.Envelope.Title, text, run.Job.Name), Text: text, Mentions: old.Envelope.Mentions}
 	call := run.CallIn(ctx, nil)
@@ -64,4 +64,8 @@ func recompose(ctx context.Context, run *work.Run, old state.Part, text string) 
 		parts[i].Content, parts[i].Continues = content, i > 0
 	}
 	return parts, err
+}
+
+func holdsText(t spec.Template) bool {
+	return strings.Contains(t.Source, "output") || strings.Contains(t.Source, ".message")
 }

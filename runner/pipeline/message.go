@@ -48,6 +48,7 @@ func (p *pipeline) write(ctx context.Context) (parts []state.Part, err error) {
 		p.hold(own, cmp.Or(sink.Approval, p.Job.Approval))
 		parts = append(parts, own...)
 	}
+	p.Detail.Message += strings.Join(p.previews, "")
 	if withheld != nil {
 		p.outcome.Status = state.Failed
 		p.outcome.Error += fmt.Sprintf("; nothing went to %s, which a fallback reaches only if the job sets fallback", strings.Join(withheld, ", "))
@@ -95,7 +96,8 @@ func (p *pipeline) partsFor(ctx context.Context, sink *spec.Sink, text string) (
 	scope := p.scope
 	items, err := p.each(sink)
 	if err != nil && p.modelFailure != nil && !sink.Kind.(kind.Sink).Traits().Rows {
-		return outbox.Compose(ctx, p.Run, p.plain(sink), &scope, p.withNotices(scope.Output)) // there is no answer to go through
+		text = p.withNotices(scope.Output) // there is no answer to go through
+		return outbox.Compose(ctx, p.Run, p.plain(sink), p.carrying(scope, text), text)
 	}
 	for i := 0; i < len(items) && err == nil; i++ {
 		scope.Item = items[i]
@@ -122,9 +124,7 @@ func (p *pipeline) partsOf(ctx context.Context, sink *spec.Sink, scope *prompt.S
 		text = strings.TrimPrefix(prompt.Digest(&prompt.Scope{Items: []kind.Item{kind.NewItem(scope.Item, scope.Slot.Location())}}), "- ")
 	}
 	switch {
-	case traits.Rows:
-		text = ""
-	case strings.TrimSpace(text) != "" || traits.Command:
+	case strings.TrimSpace(text) != "" || traits.Command || traits.Rows:
 	case written.File != nil:
 		return nil, fmt.Errorf("%s: %w", written, errBlank)
 	case len(p.Job.Sources) > 0:
@@ -133,11 +133,26 @@ func (p *pipeline) partsOf(ctx context.Context, sink *spec.Sink, scope *prompt.S
 		text = cmp.Or(p.Job.Description, p.Job.Name)
 	}
 	text = p.withNotices(text)
+	scope = p.carrying(*scope, text)
+	if traits.Rows {
+		text = ""
+	} else if p.Dry && (!sink.Message.IsZero() || !sink.Each.IsZero()) {
+		p.previews = append(p.previews, fmt.Sprintf("\n\n--- for %s ---\n%s", sink.Name, text))
+	}
 	parts, err := outbox.Compose(ctx, p.Run, sink, scope, text)
 	if err != nil && p.modelFailure != nil {
 		return outbox.Compose(ctx, p.Run, p.plain(sink), scope, text)
 	}
 	return parts, err
+}
+
+// carrying is the scope of a sink's own keys. Where no model has answered, output there is the message too, so that a
+// body made from it is never blank and never an unmarked fallback.
+func (p *pipeline) carrying(scope prompt.Scope, message string) *prompt.Scope {
+	if scope.Message = message; len(p.Job.Models) == 0 || p.modelFailure != nil {
+		scope.Output = message
+	}
+	return &scope
 }
 
 // plain is a sink without the keys that may be written for the model's answer.

@@ -27,6 +27,8 @@ type pipeline struct {
 	awaited []*spec.Approval
 	// missing names the sources that the message was made without.
 	missing []string
+	// previews are the sinks' own messages, which a dry run shows after the job's.
+	previews []string
 	// modelFailure is why the message is a fallback, if it is one.
 	modelFailure error
 }

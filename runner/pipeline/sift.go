@@ -87,7 +87,7 @@ func (p *pipeline) filter(filter spec.Filter) (func(kind.Item) (bool, error), er
 	scope := p.scope
 	return func(item kind.Item) (bool, error) {
 		if len(include)+len(exclude) > 0 {
-			text := strings.ToLower(fmt.Sprint(item["title"], "\n", item["text"]))
+			text := strings.ToLower(searched(item))
 			holds := func(keyword string) bool { return strings.Contains(text, keyword) }
 			if slices.ContainsFunc(exclude, holds) || len(include) > 0 && !slices.ContainsFunc(include, holds) {
 				return false, nil
@@ -99,6 +99,20 @@ func (p *pipeline) filter(filter spec.Filter) (func(kind.Item) (bool, error), er
 		scope.Item = item
 		return prompt.Holds(filter.Where, &scope)
 	}, nil
+}
+
+// searched is what keywords are looked for in. A record with no title or text would hold none, so its fields count.
+func searched(item kind.Item) string {
+	if text := fmt.Sprint(item["title"], "\n", item["text"]); text != "\n" {
+		return text
+	}
+	var fields strings.Builder
+	for key, value := range item {
+		if key != "source" && value != nil {
+			fmt.Fprintln(&fields, value)
+		}
+	}
+	return fields.String()
 }
 
 func (p *pipeline) keywords(written []spec.Text) ([]string, error) {

@@ -65,16 +65,17 @@ func digestItem(item Item) string {
 	if link != "" {
 		head = "[" + cmp.Or(head, Escape(link)) + "](" + link + ")"
 	}
-	if _, isEvent := item["all_day"]; isEvent && item["time"] != nil && title != "" && (link != "" || text != "") {
-		head = Escape(textOf(item["time"])) + " " + head
-	}
-	if title == "" {
+	switch {
+	case title != "" && text == title:
+	case title == "" || link == "": // no link leads to the rest
 		detail = plainLines(text, indent)
-	} else if text != title {
+	default:
 		detail = Escape(summary(text))
 	}
 	fields := ""
-	if title == "" || link == "" && text == "" {
+	if _, isEvent := item["all_day"]; isEvent && item["time"] != nil && title != "" {
+		head, fields = Escape(textOf(item["time"]))+" "+head, Escape(textOf(item["location"]))
+	} else if title == "" || link == "" && text == "" {
 		fields = ownFields(item)
 	}
 	lines := slices.DeleteFunc([]string{head, detail, fields}, func(line string) bool { return line == "" })

@@ -37,3 +37,14 @@ func TestDigestKeepsBareTextWhole(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestDigestCutsOnlyWhatALinkLeadsTo(t *testing.T) {
+	long := strings.Repeat("x", 500)
+	got := Digest(&Scope{Items: []Item{
+		{"title": "todo.md", "path": "todo.md", "text": "one\n" + long},
+		{"title": "Stand-up", "id": "1/2027", "all_day": false, "time": sampleScope().Slot, "location": "Room 2"},
+	}})
+	if want := "- todo.md  \n  one  \n  " + long + "\n- 2027-01-04 07:00 Stand-up  \n  Room 2"; got != want {
+		t.Errorf("got %q", got)
+	}
+}

@@ -122,6 +122,7 @@ const (
 	exprMaybe  = "try member"
 	exprStep   = "count step"
 	exprRead   = "count reading"
+	exprLike   = "make comparable"
 )
 
 func exprFunctions() map[string]exprFunction {
@@ -137,6 +138,7 @@ func exprFunctions() map[string]exprFunction {
 		exprMaybe:  {call: func(_ *evaluation, a []any) (any, error) { value, _ := member(a[0], a[1]); return value, nil }},
 		exprStep:   {call: func(e *evaluation, a []any) (any, error) { return a[0], e.step(1) }},
 		exprRead:   {call: func(e *evaluation, a []any) (any, error) { return a[0], e.admit(a[0]) }},
+		exprLike:   {call: func(_ *evaluation, a []any) (any, error) { return calendarPart(a[0], a[1].(bool)), nil }},
 		"now":      {0, 0, func(e *evaluation, _ []any) (any, error) { return e.scope.now(), nil }},
 		"duration": {1, 1, func(_ *evaluation, a []any) (any, error) { return signedDuration(fmt.Sprint(a[0])) }},
 		"timezone": {1, 1, func(_ *evaluation, a []any) (any, error) { return schedule.LoadZone(fmt.Sprint(a[0])) }},

@@ -151,6 +151,9 @@ func (p *patcher) rewrite(node *ast.Node) {
 		if _, isFunction := n.Callee.(*ast.IdentifierNode); isFunction {
 			n.Arguments = append([]ast.Node{theEvaluation()}, n.Arguments...)
 		}
+	case *ast.BinaryNode:
+		plantLike(&n.Left, n.Right)
+		plantLike(&n.Right, n.Left)
 	case *ast.PredicateNode:
 		plant(&n.Node, exprStep, n.Node)
 	case *ast.BuiltinNode:
@@ -161,6 +164,26 @@ func (p *patcher) rewrite(node *ast.Node) {
 			}
 		}
 	}
+}
+
+// plantLike makes a time's Weekday() or Month() a number, or its name beside text. To expr it equals neither.
+func plantLike(operand *ast.Node, other ast.Node) {
+	inner := *operand
+	if chain, ok := inner.(*ast.ChainNode); ok {
+		inner = chain.Node
+	}
+	call, ok := inner.(*ast.CallNode)
+	if !ok {
+		return
+	}
+	if _, isMethod := call.Callee.(*ast.MemberNode); !isMethod {
+		return
+	}
+	if list, ok := other.(*ast.ArrayNode); ok && len(list.Nodes) > 0 {
+		other = list.Nodes[0]
+	}
+	_, asText := other.(*ast.StringNode)
+	plant(operand, exprLike, *operand, &ast.BoolNode{Value: asText})
 }
 
 func theEvaluation() ast.Node { return &ast.IdentifierNode{Value: "$evaluation"} }

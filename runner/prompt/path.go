@@ -2,14 +2,15 @@ package prompt
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"runner/spec"
 )
 
-// Path gives an absolute path; a relative one starts at root. A value may name sub-folders, but cannot climb out of
-// the folder that precedes it.
+// Path gives an absolute path; a relative one starts at root, and ~/ at home. A value may name sub-folders, but
+// cannot climb out of the folder that precedes it.
 func (p Pieces) Path(env spec.Env, root string) (string, error) {
 	return p.path(env, root, func(piece Piece) string { return piece.Text })
 }
@@ -51,6 +52,9 @@ func (p Pieces) path(env spec.Env, root string, write func(Piece) string) (strin
 		return "", errors.New("a value cannot make a path absolute: write the folder in the template, or use a ${VAR}")
 	case firstValue >= 0 && climbs(path[strings.LastIndexByte(path[:firstValue], '/')+1:]):
 		return "", errors.New(`a path cannot have ".." in or after a value, since it could leave its folder`)
+	case firstValue != 0 && strings.HasPrefix(path, "~/"):
+		home, err := os.UserHomeDir()
+		return filepath.Join(home, path[1:]), err
 	case filepath.IsAbs(path):
 		return filepath.Clean(path), nil
 	}

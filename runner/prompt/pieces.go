@@ -17,6 +17,8 @@ type Piece struct {
 	IsValue bool   `json:"is_value,omitempty"`
 	// IsNull tells a null from empty text, which print alike.
 	IsNull bool `json:"is_null,omitempty"`
+	// IsNumber tells a number from text that is all digits.
+	IsNumber bool `json:"is_number,omitempty"`
 	// Variable stays unresolved until the pieces are finished, so that stored pieces hold no credential.
 	Variable *spec.Variable `json:"variable,omitempty"`
 }
@@ -27,9 +29,17 @@ func (p Piece) isLiteral() bool { return !p.IsValue && p.Variable == nil }
 type Pieces []Piece
 
 // IsNull reports whether the template printed one null, and at most space around it.
-func (p Pieces) IsNull() bool {
+func (p Pieces) IsNull() bool { return p.lone().IsNull }
+
+// IsNumber reports the same of a number.
+func (p Pieces) IsNumber() bool { return p.lone().IsNumber }
+
+func (p Pieces) lone() Piece {
 	p = slices.DeleteFunc(p.trimmed(), func(piece Piece) bool { return piece.isLiteral() && piece.Text == "" })
-	return len(p) == 1 && p[0].IsNull
+	if len(p) != 1 {
+		return Piece{}
+	}
+	return p[0]
 }
 
 // join resolves the variables and strings together what place makes of each piece.

@@ -79,3 +79,15 @@ func TestValuesStayValues(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheAuthorsTildeIsHome(t *testing.T) {
+	t.Setenv("HOME", "/home/ada")
+	for want, pieces := range map[string]Pieces{
+		"/home/ada/a.md": {{Text: "~/"}, {Text: "a.md", IsValue: true}},
+		"/r/~/a.md":      {{Text: "~/a.md", IsValue: true}},
+	} {
+		if got, err := pieces.Path(spec.Env{}, "/r"); got != want || err != nil {
+			t.Errorf("got %q, %v; want %q", got, err, want)
+		}
+	}
+}

@@ -135,7 +135,12 @@ func (r *run) print(value any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.add(Piece{Text: text, IsValue: true, IsNull: value == nil}, len(text))
+	piece := Piece{Text: text, IsValue: true, IsNull: value == nil}
+	switch value.(type) {
+	case int, int64, float64:
+		piece.IsNumber = true
+	}
+	return r.add(piece, len(text))
 }
 
 func (r *run) variable(index int) (string, error) {

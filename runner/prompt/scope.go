@@ -3,7 +3,9 @@
 package prompt
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"runner/spec"
@@ -32,6 +34,8 @@ type Scope struct {
 	JSON        any
 	Item        any
 	Vars        map[string]any
+	// Message is the text that a sink is to get, once that is written.
+	Message string
 	// Event is nil unless an event started the run.
 	Event map[string]any
 	// Values are the tracked numbers of this run, and Sent those of the last delivery.
@@ -53,6 +57,12 @@ func afterSources(c spec.Code) bool { return c.Stage != spec.StageSource }
 func afterModel(c spec.Code) bool   { return c.Stage == spec.StageSink }
 func perItem(c spec.Code) bool      { return c.HasItem }
 
+// inPayload holds for the keys by which a sink hands the message on.
+func inPayload(c spec.Code) bool {
+	key, _, _ := strings.Cut(c.Key, ".")
+	return afterModel(c) && slices.Contains([]string{"body", "query", "run", "env", "args", "fields", "properties"}, key)
+}
+
 var scopeNames = map[string]scopeName{
 	"job":     {func(s *Scope) any { return s.Job }, always, ""},
 	"slot":    {func(s *Scope) any { return s.Slot }, always, ""},
@@ -66,7 +76,8 @@ var scopeNames = map[string]scopeName{
 	"sources": {(*Scope).sources, afterSources, "after the sources are read"},
 	"output":  {func(s *Scope) any { return s.Output }, afterModel, "in message and in sinks"},
 	"json":    {func(s *Scope) any { return s.JSON }, afterModel, "in message and in sinks"},
-	"item":    {func(s *Scope) any { return s.Item }, perItem, "in keys that are run once per item, such as filter.where"},
+	"message": {func(s *Scope) any { return cmp.Or(s.Message, s.Output) }, inPayload, "in a sink's body, query, run, env, args, fields and properties"},
+	"item":    {func(s *Scope) any { return s.Item }, perItem, "in filter.where, in dedupe, and in the keys of a sink that has each, such as its own message"},
 }
 
 func visibleNames(code spec.Code) []string {

@@ -24,6 +24,7 @@ func timeFunctions() map[string]any {
 		"htmlDateInZone": func(s *Scope, value any, zone string) (string, error) {
 			return s.formatInZone(time.DateOnly, value, zone)
 		},
+		"isoWeek":          (*Scope).isoWeek,
 		"mustToDate":       (*Scope).parseTime,
 		"mustDateModify":   shift,
 		"date_modify":      shift,
@@ -89,6 +90,25 @@ func (s *Scope) formatInZone(layout string, value any, name string) (string, err
 	}
 	t, err := s.timeOf(value)
 	return t.In(zone).Format(layout), err
+}
+
+// isoWeek names a time's week, which no layout of Go's can.
+func (s *Scope) isoWeek(value any) (string, error) {
+	t, err := s.timeOf(value)
+	year, week := t.ISOWeek()
+	return fmt.Sprintf("%d-W%02d", year, week), err
+}
+
+// calendarPart gives a weekday or month as its name or number, and any other value as it is.
+func calendarPart(value any, asText bool) any {
+	switch value.(type) {
+	case time.Weekday, time.Month:
+		if asText {
+			return fmt.Sprint(value)
+		}
+		return int(reflect.ValueOf(value).Int())
+	}
+	return value
 }
 
 func shift(by string, t time.Time) (time.Time, error) {

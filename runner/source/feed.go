@@ -64,6 +64,7 @@ func (f *feed) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error)
 		})
 	}
 	_ = group.Wait() // each failure is in its batch
+	tellApart(batches)
 	if err := allFailed(batches); err != nil {
 		return kind.Fetched{}, err
 	}
@@ -75,6 +76,22 @@ func (f *feed) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error)
 		items = append(items, batch.Items...)
 	}
 	return kind.Fetched{Data: entries, Text: listing(items), Batches: batches}, nil
+}
+
+// tellApart numbers the feeds that share a host. Their paths are not shown, since one may be a credential.
+func tellApart(batches []kind.Batch) {
+	uses := map[string]int{}
+	for _, batch := range batches {
+		uses[batch.Label]++
+	}
+	for i := range batches {
+		if batch := &batches[i]; uses[batch.Label] > 1 {
+			batch.Label += fmt.Sprintf(", url %d", i+1)
+			if batch.Err != nil {
+				batch.Err = fmt.Errorf("url %d: %w", i+1, batch.Err)
+			}
+		}
+	}
 }
 
 // listing is the text of a source whose items are links.

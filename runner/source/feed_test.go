@@ -128,3 +128,16 @@ func TestPlainText(t *testing.T) {
 		}
 	}
 }
+
+func TestFeedsOfOneHostAreToldApart(t *testing.T) {
+	host := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/gone" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		fmt.Fprint(w, rss("<title>a</title>"))
+	})
+	dead := fetch(t, load(t, fmt.Sprintf("{type: feed, url: [%q, %q]}", host+"/here", host+"/gone"))).Batches[1]
+	if !strings.HasSuffix(dead.Label, ", url 2") || !strings.HasPrefix(fmt.Sprint(dead.Err), "url 2: ") {
+		t.Errorf("got %q, %v", dead.Label, dead.Err)
+	}
+}

@@ -83,3 +83,12 @@ func TestServiceKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestSQLiteGetsNumbersAsNumbers(t *testing.T) {
+	root := loadQuery(t, "select ?").Call.Root
+	for arg, want := range map[string]string{`0`: "integer", `-0.50`: "real", `"{{ add 1 2 }}"`: "integer", `"{{ .slot.Year }}"`: "integer",
+		`"0"`: "text", `007`: "text", `"{{ date \"2006\" .slot }}"`: "text", `99999999999999999999`: "text"} {
+		f := load(t, `{type: sql, dsn: "sqlite:`+filepath.Join(root, "a.db")+`", query: "select typeof(?) t", args: [`+arg+`]}`)
+		wantData(t, f, `[{"t":"`+want+`"}]`)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"github.com/go-sql-driver/mysql"
@@ -39,19 +40,42 @@ func (s *Statement) Check(c *spec.Checker) {
 	}
 }
 
-// Bind renders the args, as text that the database converts. A lone null is NULL.
+// Bind renders the args, as text that the database converts. A lone null is NULL. SQLite gets a number as one, since
+// it ranks any text above any computed number.
 func (s *Statement) Bind(call *kind.Call) ([]any, error) {
+	dsn, err := service.Credential(call, "dsn", s.DSN)
+	if err != nil {
+		return nil, err
+	}
 	args := make([]any, len(s.Args))
 	for i, arg := range s.Args {
 		pieces, err := call.Render(arg)
-		if err == nil && !pieces.IsNull() {
-			args[i], err = pieces.Text(call.Env)
-		}
 		if err != nil {
 			return nil, err
 		}
+		text, err := pieces.Text(call.Env)
+		switch {
+		case err != nil:
+			return nil, err
+		case pieces.IsNull():
+		case strings.HasPrefix(dsn, "sqlite:") && (arg.IsNumber || pieces.IsNumber()):
+			args[i] = exactNumber(strings.TrimSpace(text))
+		default:
+			args[i] = text
+		}
 	}
 	return args, nil
+}
+
+// exactNumber leaves as text what would lose a digit, such as 007.
+func exactNumber(text string) any {
+	if whole, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(whole, 10) == text {
+		return whole
+	}
+	if fraction, err := strconv.ParseFloat(text, 64); err == nil && strings.Contains(text, ".") {
+		return fraction
+	}
+	return text
 }
 
 // DB is a database that connects on first use.
