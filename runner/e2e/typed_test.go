@@ -32,3 +32,12 @@ func TestAPriceNeedsNoCurrency(t *testing.T) {
 func TestAMissingArgumentIsNamed(t *testing.T) {
 	wantText(t, newWorkspace(t).run(2, "once").stderr, "runner once JOB")
 }
+
+func TestTheStateMayBeInTheHomeFolder(t *testing.T) {
+	w := newWorkspace(t)
+	w.env["HOME"] = w.path("home")
+	w.write("jobs.d/_config.yaml", "state: ~/state")
+	w.job("a", "sink: {type: stdout}")
+	w.once("ok", "a")
+	wantEqual(t, "the state is at home", w.exists("home/state/state.db"), true)
+}

@@ -31,7 +31,14 @@ func At(jobs string, catalog *spec.Catalog) (*Workspace, error) {
 }
 
 // Path makes a path from the root absolute.
-func (w *Workspace) Path(name string) string { return pathFrom(w.Root, name) }
+func (w *Workspace) Path(name string) string {
+	if rest, inHome := strings.CutPrefix(name, "~/"); inHome {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	return pathFrom(w.Root, name)
+}
 
 func pathFrom(dir, name string) string {
 	if filepath.IsAbs(name) {
