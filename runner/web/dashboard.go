@@ -93,6 +93,11 @@ func (d *Dashboard) serve(read reader) http.Handler {
 		var reply http.Handler
 		err := d.inTurn(r.Context(), func() (err error) {
 			reply, err = read(r)
+			if page, ok := reply.(interface {
+				render(*http.Request) http.Handler
+			}); ok && err == nil {
+				reply = page.render(r)
+			}
 			return err
 		})
 		if err != nil {

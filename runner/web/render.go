@@ -54,19 +54,24 @@ func templatesIn(l language) (*template.Template, error) {
 	return set, err
 }
 
-func (p page[T]) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (p page[T]) ServeHTTP(w http.ResponseWriter, r *http.Request) { p.render(r).ServeHTTP(w, r) }
+
+// render does the costly part of answering, and leaves the writing.
+func (p page[T]) render(r *http.Request) http.Handler {
 	var body bytes.Buffer
 	set, err := templatesIn(languageOf(r))
 	if err == nil {
 		err = set.ExecuteTemplate(&body, p.name+".html", p)
 	}
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(max(p.status, http.StatusOK))
-	_, _ = body.WriteTo(w) // the client has gone
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.WriteHeader(max(p.status, http.StatusOK))
+		_, _ = body.WriteTo(w) // the client has gone
+	})
 }
 
 func jobPath(name string) string { return (&url.URL{Path: "/jobs/" + name}).EscapedPath() }
