@@ -19,8 +19,6 @@ const (
 	// With shared state, every host looks this often for work that no host has, such as a dead one's.
 	sharedSleep = time.Second
 	beatEvery   = 5 * time.Second
-	// A host that was seen this lately is alive. It is long enough for one that runs tick each minute.
-	hostLife = 3 * time.Minute
 	// defaultWorkers is how many jobs one of several hosts works on at once.
 	defaultWorkers = 100
 )
@@ -113,32 +111,37 @@ func (d *dispatcher) share(ids []string) (own []string, err error) {
 func (d *dispatcher) beat() error {
 	inUse, err := workspace.CommitInUse(d.Store)
 	d.commitInUse.Store(&inUse)
-	self := d.self()
-	if self.Seen = d.Now(); err != nil || self.Seen.Sub(d.beaten).Abs() < beatEvery {
+	if err != nil || d.Now().Sub(d.beaten).Abs() < beatEvery {
 		return err
 	}
-	self.Commit, d.beaten = d.head.Commit(d.Workspace), self.Seen
-	self.Daemon, self.Listens = d.offers, d.listens
-	self.Behind = d.behind.Load() || self.Commit != inUse
-	if err := d.Store.Write(func(tx *state.Tx) error { return tx.PutHost(self) }); err != nil {
+	if err := d.show(false); err != nil {
 		return err
 	}
 	placements, err := d.Store.Placements()
 	if len(placements) == 0 {
 		return err
 	}
-	hosts, err := d.Store.Hosts(self.Seen.Add(-hostLife))
+	hosts, err := d.Hosts()
 	for id, labels := range placements {
 		err = errors.Join(err, d.checkPlacement(id, labels, hosts))
 	}
 	return err
 }
 
+// show records how this host stands.
+func (d *dispatcher) show(stopped bool) error {
+	self := d.self()
+	self.Seen, self.Commit = d.Now(), d.head.Commit(d.Workspace)
+	self.Daemon, self.Listens, self.Stopped = d.offers, d.listens, stopped
+	self.Behind, d.beaten = d.behind.Load() || self.Commit != d.commit(), self.Seen
+	return d.Store.Write(func(tx *state.Tx) error { return tx.PutHost(self) })
+}
+
 func (d *dispatcher) checkPlacement(id string, labels []string, hosts []state.Host) error {
 	const startUp = 10 * time.Second // hosts that start together need a moment to be seen
 	topic := "placing the job " + id
 	var cause error
-	if slices.ContainsFunc(hosts, func(h state.Host) bool { return h.Takes(labels) }) {
+	if slices.ContainsFunc(hosts, func(h state.Host) bool { return h.Alive(d.Now()) && h.Takes(labels) }) {
 		if known, err := d.Store.Troubles(topic); len(known) == 0 {
 			return err
 		}
@@ -146,10 +149,13 @@ func (d *dispatcher) checkPlacement(id string, labels []string, hosts []state.Ho
 		cause = fmt.Errorf("it is due, and no live host has its runs_on labels; start one with --label %s", strings.Join(labels, ","))
 	}
 	row, err := d.Store.Job(id)
-	if row == nil || cause != nil && (row.Due.IsZero() || d.Now().Sub(row.Due) < startUp) {
+	if row == nil {
 		return err
 	}
 	if cause != nil {
+		if since, err := d.owedSince(row); err != nil || since.IsZero() || d.Now().Sub(since) < startUp {
+			return err
+		}
 		d.Log.Error("no host can take the job", "job", row.Name, "runs_on", labels)
 	}
 	a, err := d.audienceOf(row.Version)
@@ -159,12 +165,28 @@ func (d *dispatcher) checkPlacement(id string, labels []string, hosts []state.Ho
 	return d.Store.Write(d.crier(a).Topic(topic, cause))
 }
 
+// owedSince is the time of a job's first slot, timer, event or open run, or zero.
+func (e *Engine) owedSince(row *state.Job) (time.Time, error) {
+	_, since, err := e.Store.NextEvent(row.ID)
+	if err != nil {
+		return since, err
+	}
+	open, err := e.Store.OpenRuns(row.ID)
+	for _, run := range open {
+		since = earliest(since, run.Wake)
+	}
+	return earliest(since, earliest(row.Due, row.Timers.Next())), err
+}
+
 // takeOffers serves the jobs that River hands this daemon, until stop has returned.
 func (d *daemon) takeOffers() (stop func(), err error) {
 	if !d.Store.Shared() {
 		return func() {}, nil
 	}
-	d.offers, d.early = true, false
+	d.offers, d.early, d.places = true, false, make(chan struct{}, d.capacity)
+	if err := d.beat(); err != nil {
+		return nil, err
+	}
 	return d.Store.TakeOffers(d.capacity, func(id string) {
 		for again := true; again && !d.stopping(); {
 			result := d.serveSafely(wanted{id: id})

@@ -62,7 +62,6 @@ func (e *Engine) Daemon(ctx context.Context, front Front) error {
 	if err != nil {
 		return err
 	}
-	defer stopTaking()
 	defer e.keepPruning(ctx)()
 	debug.FreeOSMemory()
 	e.Log.Info("daemon started", "workspace", e.Workspace.Root)
@@ -75,8 +74,15 @@ func (e *Engine) Daemon(ctx context.Context, front Front) error {
 		d.notify(systemd.SdNotifyStopping)
 	}
 	e.Log.Info("daemon stopping", "running", d.running)
-	for d.running > 0 || d.pulled != nil {
+	taking := make(chan struct{})
+	go func(stopped chan struct{}) { // at once, so that the offers go to the other hosts
+		stopTaking()
+		close(stopped)
+	}(taking)
+	for d.running > 0 || d.pulled != nil || taking != nil {
 		select {
+		case <-taking:
+			taking = nil
 		case result := <-d.done:
 			d.log(d.finish(result))
 		case <-d.pulled:
@@ -85,7 +91,10 @@ func (e *Engine) Daemon(ctx context.Context, front Front) error {
 			d.notify(systemd.SdNotifyWatchdog)
 		}
 	}
-	return e.owned(nil)
+	if d.offers {
+		err = d.show(true)
+	}
+	return e.owned(err)
 }
 
 func (d *daemon) loop(watchdog <-chan time.Time) {

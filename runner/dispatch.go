@@ -40,6 +40,8 @@ type dispatcher struct {
 	// offers says that work is offered to all hosts, and beaten is when this one last showed that it is alive.
 	offers, listens bool
 	beaten          time.Time
+	// places, if not nil, keeps the offers that are taken and the host's own jobs together within its capacity.
+	places chan struct{}
 }
 
 type wanted struct {
@@ -155,6 +157,13 @@ func (d *dispatcher) launch() {
 // serveSafely may be called from any goroutine.
 func (d *dispatcher) serveSafely(job wanted) (result served) {
 	result.id = job.id
+	if d.places != nil {
+		d.places <- struct{}{}
+		defer func() { <-d.places }()
+		if d.stopping() {
+			return result
+		}
+	}
 	defer func() {
 		if fault := recover(); fault != nil { // one job's data must not stop the others
 			result.err = fmt.Errorf("internal error: %v", fault)
@@ -191,12 +200,14 @@ func (d *dispatcher) rest(id string, until time.Time) {
 	d.resting[id], d.next = until, earliest(d.next, until)
 }
 
-func (d *dispatcher) stopping() bool {
+func (d *dispatcher) stopping() bool { return d.isStopping(d.ctx) }
+
+func (e *Engine) isStopping(ctx context.Context) bool {
 	select {
-	case <-d.draining:
+	case <-e.draining:
 		return true
 	default:
-		return d.ctx.Err() != nil
+		return ctx.Err() != nil
 	}
 }
 

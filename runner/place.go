@@ -15,6 +15,9 @@ import (
 
 // stateDir is the State option, else the config's, else .runner in the root.
 func (e *Engine) stateDir() (dir string, err error) {
+	if err := checkScheme(e.State); err != nil {
+		return "", err
+	}
 	if state.IsShared(e.State) {
 		return e.State, nil
 	}
@@ -34,6 +37,9 @@ func (e *Engine) configuredStateDir() (string, error) {
 	dir, err := e.env.Load().Text(config.State)
 	if err != nil {
 		return "", fmt.Errorf("the config's state: %w", err)
+	}
+	if err := checkScheme(dir); err != nil {
+		return "", err
 	}
 	if state.IsShared(dir) {
 		return dir, nil
@@ -58,23 +64,42 @@ func (e *Engine) configuredStateDir() (string, error) {
 
 func (e *Engine) openState(place string, create bool) (*state.Store, error) {
 	o := state.Options{Create: create, Simulated: e.Simulated}
-	if state.IsShared(place) {
-		config, problems := e.Workspace.Loader().Config()
-		o.Workspace, o.Host = config.Name, e.self().ID
-		// Under a name that is wrong, new state would forget what has been sent.
-		if o.Create = create && !problems.Failed(); create && !o.Create {
-			store, err := state.Open(place, o)
-			if err == nil && !store.Shared() {
-				return nil, errors.Join(errors.New(problems.Summary()), store.Close())
-			}
-			return store, err
-		}
+	if !state.IsShared(place) {
+		return state.Open(place, o)
 	}
-	return state.Open(place, o)
+	config, problems := e.Workspace.Loader().Config()
+	o.Workspace, o.Host, o.Create = config.Name, e.self().ID, create && !problems.Failed()
+	store, err := state.Open(place, o)
+	if !problems.Failed() {
+		return store, err
+	}
+	// The mistake may hide the name, and the state of another name would not know what has been sent.
+	if err != nil {
+		return nil, errors.Join(errors.New(problems.Summary()), err)
+	}
+	known, err := store.Stamps()
+	if err == nil && (!store.Shared() || config.Name == "" && len(known) == 0) {
+		err = fmt.Errorf("%s\nthe config's name says which state in the database is this workspace's, so mend it first", problems.Summary())
+	}
+	if err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	return store, nil
+}
+
+// checkScheme keeps a mistyped address from becoming a folder, with its password in the name.
+func checkScheme(place string) error {
+	if !state.IsShared(place) && (strings.Contains(place, ":/") || strings.Contains(place, "password=")) {
+		return errors.New("the state is kept in a folder, or at an address that begins with postgres://")
+	}
+	return nil
 }
 
 // CopyState copies the whole state to a place that has none, and counts the rows.
 func (e *Engine) CopyState(place string) (rows int, err error) {
+	if err := checkScheme(place); err != nil {
+		return 0, err
+	}
 	if !state.IsShared(place) {
 		if place, err = filepath.Abs(place); err != nil {
 			return 0, err

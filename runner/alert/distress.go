@@ -12,15 +12,23 @@ import (
 
 	"runner/runner/outbox"
 	"runner/runner/prompt"
+	"runner/runner/state"
 	"runner/spec"
 )
 
 // Distress tells of a failure of the store, and so sends without it.
 func Distress(criers []Crier, cause error) error {
 	text := notice("The state has failed", prompt.Escape(shorten(cause.Error()))+"\n\nNothing is sent until it is mended.", "`runner status`")
+	key, unreachable := cause.Error(), state.IsUnreachable(cause)
+	if failure, ok := errors.AsType[*state.Error](cause); ok && unreachable { // one outage shows as many errors
+		key = failure.Path
+	}
 	// A timer starts a new process each minute, and the store cannot remember for it.
-	marker := filepath.Join(os.TempDir(), fmt.Sprintf("runner-%d-%s", os.Getuid(), spec.Digest(cause.Error()+time.Now().Format(time.DateOnly))))
+	marker := filepath.Join(os.TempDir(), fmt.Sprintf("runner-%d-%s", os.Getuid(), spec.Digest(key+time.Now().Format(time.DateOnly))))
 	first := !errors.Is(os.Mkdir(marker, 0o700), os.ErrExist)
+	if unreachable && !first { // a daemon tries again every few seconds
+		return nil
+	}
 	var telling errgroup.Group
 	telling.SetLimit(32)
 	for _, c := range criers {

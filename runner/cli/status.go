@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -15,16 +14,36 @@ import (
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return &cobra.Command{
+	var onlyHosts bool
+	command := &cobra.Command{
 		Use:   "status [JOB…]",
 		Short: "Show each job's health",
 		Example: `  runner status
-  runner status --json`,
+  runner status --json
+  runner status --hosts --json`,
 		ValidArgsFunction: a.completeJobs,
 		RunE: func(_ *cobra.Command, names []string) error {
-			return a.withEngine(runner.Options{ReadOnly: true}, func(engine *runner.Engine) error { return a.status(engine, names) })
+			return a.withEngine(runner.Options{ReadOnly: true}, func(engine *runner.Engine) error {
+				if onlyHosts {
+					return a.hosts(engine)
+				}
+				return a.status(engine, names)
+			})
 		},
 	}
+	command.Flags().BoolVar(&onlyHosts, "hosts", false, "list only the hosts that share the state")
+	return command
+}
+
+func (a *app) hosts(engine *runner.Engine) error {
+	hosts, err := engine.Hosts()
+	if err != nil {
+		return err
+	}
+	if a.json {
+		return printJSON(a.stdout, hosts...)
+	}
+	return hostTable(hosts, engine.Now()).print(a.stdout)
 }
 
 func (a *app) healths(engine *runner.Engine, names []string) ([]runner.Health, error) {
@@ -43,12 +62,14 @@ func (a *app) status(engine *runner.Engine, names []string) error {
 	if err != nil {
 		return err
 	}
-	hosts, err := engine.Hosts()
-	if err != nil {
-		return err
-	}
 	if a.json {
-		return errors.Join(printJSON(a.stdout, healths...), printJSON(a.stdout, hosts...))
+		return printJSON(a.stdout, healths...)
+	}
+	var hosts []state.Host
+	if len(names) == 0 {
+		if hosts, err = engine.Hosts(); err != nil {
+			return err
+		}
 	}
 	rows := table{{"JOB", "STATUS", "LAST RUN", "NEXT", "PENDING", ""}}
 	for _, health := range healths {
@@ -81,13 +102,18 @@ func (a *app) status(engine *runner.Engine, names []string) error {
 }
 
 func hostTable(hosts []state.Host, now time.Time) table {
-	rows := table{{"HOST", "LABELS", "COMMIT", "SEEN", ""}}
+	rows := table{{"HOST", "RUNS", "LABELS", "COMMIT", "SEEN", ""}}
 	for _, host := range hosts {
-		note := ""
-		if host.Behind {
+		runs, note := "tick", ""
+		if host.Daemon {
+			runs = "daemon"
+		}
+		if host.Stopped {
+			note = "stopped"
+		} else if host.Behind {
 			note = "its checkout is older than the one in use"
 		}
-		rows.add(host.Name, cmp.Or(strings.Join(host.Labels, ","), "-"), cmp.Or(host.Commit[:min(len(host.Commit), 12)], "-"),
+		rows.add(host.Name, runs, cmp.Or(strings.Join(host.Labels, ","), "-"), cmp.Or(host.Commit[:min(len(host.Commit), 12)], "-"),
 			roughly(max(now.Sub(host.Seen), 0))+" ago", note)
 	}
 	return rows

@@ -43,8 +43,13 @@ func emptyWorkspace(t *testing.T) *workspace {
 	t.Parallel()
 	must(t, touchSources())
 	// The host's zone is far from the jobs', so that any use of it shows.
-	return &workspace{t, t.TempDir(), map[string]string{"PATH": os.Getenv("PATH"), "HOME": t.TempDir(), "TZ": "America/Los_Angeles"}}
+	w := &workspace{t, t.TempDir(), map[string]string{"PATH": os.Getenv("PATH"), "HOME": t.TempDir(), "TZ": "America/Los_Angeles"}}
+	placeState(w)
+	return w
 }
+
+// placeState may put a new workspace's state elsewhere than in .runner.
+var placeState = func(*workspace) {}
 
 // newWorkspace has config, and a prompt that lists the items' titles.
 func newWorkspace(t *testing.T) *workspace {
@@ -78,6 +83,10 @@ func (w *workspace) exists(name string) bool {
 // stateFiles gives the content of each file in the state, by path.
 func (w *workspace) stateFiles() map[string]string {
 	w.t.Helper()
+	if w.env["RUNNER_STATE"] != "" {
+		must(w.t, os.RemoveAll(w.path(".runner")))
+		w.run(0, "state", "copy", ".runner")
+	}
 	files := map[string]string{}
 	must(w.t, filepath.WalkDir(w.path(".runner"), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"io/fs"
 	"os"
@@ -14,6 +15,8 @@ const repoRoot = "../.."
 
 var binary string
 
+var built = flag.String("binary", "", "test this runner instead of building one")
+
 func TestMain(m *testing.M) {
 	if err := buildAndRun(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -22,6 +25,11 @@ func TestMain(m *testing.M) {
 }
 
 func buildAndRun(m *testing.M) error {
+	if flag.Parse(); *built != "" {
+		binary = *built
+		m.Run()
+		return nil
+	}
 	dir, err := os.MkdirTemp("", "runner-e2e")
 	if err != nil {
 		return err

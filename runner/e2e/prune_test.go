@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"testing"
 
@@ -11,7 +12,7 @@ func TestPruningBoundsHistoryAndVersions(t *testing.T) {
 	w := newWorkspace(t)
 	w.write("jobs.d/_config.yaml", config+"limits: {history_runs: 10}")
 	store := func() *state.Store {
-		store, err := state.Open(w.path(".runner"), state.Options{})
+		store, err := state.Open(cmp.Or(w.env["RUNNER_STATE"], w.path(".runner")), state.Options{})
 		must(t, err)
 		t.Cleanup(func() { must(t, store.Close()) })
 		return store

@@ -10,8 +10,6 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-
-	_ "github.com/jackc/pgx/v5/stdlib"
 )
 
 const fromCondaForge = "micromamba create -p DIR -c conda-forge mailpit ntfy, and add DIR/bin to PATH"
@@ -81,17 +79,8 @@ sink: {type: ntfy, url: "http://%s/news", title: 日报}`, address))
 // postgres starts a server and gives its dsn.
 func (w *workspace) postgres() (string, *sql.DB) {
 	w.t.Helper()
-	s, address := newServer(w.t, "apt-get install postgresql"), freeAddress(w.t)
-	s.elsewhere = "/usr/lib/postgresql/*/bin"
-	s.dropRoot()
-	s.prepare("sh", "-c", "echo correct-horse > password")
-	s.prepare("initdb", "-D", "data", "-U", "runner", "--pwfile=password", "--auth=scram-sha-256", "--encoding=UTF8", "--no-locale", "--no-sync")
-	dsn := "postgres://runner:correct-horse@" + address + "/postgres"
-	db, err := sql.Open("pgx", dsn)
-	must(w.t, err)
-	db.SetMaxIdleConns(0) // the server waits for its connections before it stops
-	s.start(func() bool { return db.Ping() == nil }, "postgres", "-D", "data", "-F", "-h", "127.0.0.1", "-p", portOf(address), "-k", s.dir)
-	return dsn, db
+	p := startPostgres(w.t, "scram-sha-256")
+	return p.dsn("postgres"), p.db
 }
 
 func TestRealPostgreSQL(t *testing.T) {

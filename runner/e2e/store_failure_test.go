@@ -14,6 +14,11 @@ import (
 )
 
 func (w *workspace) database() *sql.DB {
+	if dsn := w.env["RUNNER_STATE"]; dsn != "" {
+		db, err := sql.Open("pgx", dsn+"?search_path=runner")
+		must(w.t, err)
+		return db
+	}
 	db, err := sql.Open("sqlite", w.path(".runner/state.db")+"?_pragma=busy_timeout(10000)")
 	must(w.t, err)
 	db.SetMaxOpenConns(1)

@@ -10,8 +10,6 @@ import (
 	"strings"
 )
 
-var createTable = regexp.MustCompile(`CREATE TABLE (\w+) \(\s*(?:(\w+) +INTEGER PRIMARY KEY)?`)
-
 // CopyTo copies one moment of the whole state into another that has never been used, and counts the rows.
 func (s *Store) CopyTo(to *Store) (rows int, err error) {
 	script, err := migrationScript(0)
@@ -27,6 +25,12 @@ func (s *Store) CopyTo(to *Store) (rows int, err error) {
 		return 0, s.explain(err)
 	}
 	defer func() { _ = snapshot.Rollback() }() // it only reads
+	if s.Shared() {                            // it waits for the target between two tables
+		if _, err := snapshot.Exec(`SET LOCAL idle_in_transaction_session_timeout = 0`); err != nil {
+			return 0, s.explain(err)
+		}
+	}
+	createTable := regexp.MustCompile(`CREATE TABLE (\w+) \(\s*(?:(\w+) +INTEGER PRIMARY KEY)?`)
 	err = to.Write(func(tx *Tx) error {
 		var used bool
 		if _, err := tx.one(`SELECT EXISTS (SELECT 1 FROM jobs) OR EXISTS (SELECT 1 FROM runs)`, nil, &used); err != nil || used {

@@ -2,6 +2,7 @@ package state
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -19,6 +20,8 @@ type Host struct {
 	Listens bool `json:"listens"`
 	// Behind says that its checkout is older than the one whose jobs are in use.
 	Behind bool `json:"behind"`
+	// Stopped says that it is a daemon that has ended in good order.
+	Stopped bool `json:"stopped"`
 }
 
 // Takes reports whether the host has all of a job's labels.
@@ -33,15 +36,32 @@ func (r Reader) Hosts(since time.Time) ([]Host, error) {
 
 // PutHost records that a host is alive, and forgets those that have been gone for a week, with their files.
 func (t *Tx) PutHost(h Host) error {
+	id := h.ID
+	if !h.Daemon { // a tick must not hide the daemon beside it
+		id += tickSuffix
+	}
 	if err := t.exec(`INSERT INTO hosts VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE SET seen = excluded.seen, body = excluded.body`,
-		h.ID, millis(h.Seen), asJSON(&h)); err != nil {
+		id, millis(h.Seen), asJSON(&h)); err != nil {
 		return err
 	}
 	gone, err := all(t.Reader, single[string], `DELETE FROM hosts WHERE seen < ? RETURNING id`, millis(h.Seen.AddDate(0, 0, -7)))
 	if err != nil {
 		return err
 	}
-	return Each(gone, func(t *Tx, id string) error { return t.exec(`DELETE FROM files WHERE host = ?`, id) })(t)
+	return Each(gone, func(t *Tx, id string) error {
+		id = strings.TrimSuffix(id, tickSuffix)
+		return t.exec(`DELETE FROM files WHERE host = ? AND NOT EXISTS (SELECT 1 FROM hosts WHERE id IN (?, ?))`, id, id, id+tickSuffix)
+	})(t)
+}
+
+const tickSuffix = " tick"
+
+// Alive reports whether the host has been seen lately: a daemon shows itself every few seconds, and tick each minute.
+func (h Host) Alive(now time.Time) bool {
+	if h.Daemon {
+		return !h.Stopped && now.Sub(h.Seen) < 30*time.Second
+	}
+	return now.Sub(h.Seen) < 3*time.Minute
 }
 
 // runsOn is the relation of a job to each label that its host must have.
@@ -56,13 +76,12 @@ func (r Reader) Placements() (map[string][]string, error) {
 }
 
 func (s *Store) hostsPulse() (p Pulse, err error) {
-	const lately = 30 * time.Second
 	hosts, err := s.Hosts(time.Time{})
 	for _, host := range hosts {
 		if host.Seen.After(p.LastPass) {
 			p.LastPass = host.Seen
 		}
-		if s.Shared() && s.session.now().Sub(host.Seen) < lately {
+		if s.Shared() && host.Alive(s.session.now()) {
 			p.Daemon, p.Listens = p.Daemon || host.Daemon, p.Listens || host.Listens
 		}
 	}

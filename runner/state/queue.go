@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -66,7 +67,8 @@ func (t *Tx) Offer(ids ...string) error {
 	}
 	client, err := t.session.queue()
 	if err == nil {
-		_, err = client.InsertManyFastTx(context.Background(), t.session.tx, offers)
+		// The faster way is a COPY, in the middle of which the server would wait for a frozen host for ever.
+		_, err = client.InsertManyTx(context.Background(), t.session.tx, offers)
 	}
 	return t.explain(err)
 }
@@ -74,7 +76,11 @@ func (t *Tx) Offer(ids ...string) error {
 func (r Reader) unoffered(ids []string) ([]string, error) {
 	offered := map[string]bool{}
 	var id string
-	err := r.each(`SELECT args->>'job' FROM river_job WHERE state = 'available'`, nil, func() { offered[id] = true }, &id)
+	query, params := `SELECT args->>'job' FROM river_job WHERE state = 'available'`, args(nil)
+	if len(ids) == 1 { // as for each event of a burst
+		query, params = query+` AND args @> ?`, args{asJSON(&offer{ids[0]})}
+	}
+	err := r.each(query, params, func() { offered[id] = true }, &id)
 	if err != nil {
 		return nil, err
 	}
@@ -100,13 +106,18 @@ func (s *Store) TakeOffers(workers int, serve func(job string)) (stop func(), er
 	if err != nil {
 		return nil, s.explain(err)
 	}
+	var serving sync.RWMutex
 	handlers := river.NewWorkers()
 	river.AddWorker(handlers, river.WorkFunc(func(_ context.Context, job *river.Job[offer]) error {
-		serve(job.Args.Job)
+		// River's timeout is ignored: all that it does is to clear away the offers that a dead host had taken.
+		if serving.TryRLock() {
+			defer serving.RUnlock()
+			serve(job.Args.Job)
+		}
 		return nil
 	}))
 	client, err := river.NewClient(riverpgxv5.New(pool), &river.Config{
-		Schema: s.session.schema, Logger: quiet, Workers: handlers, JobTimeout: -1,
+		Schema: s.session.schema, Logger: quiet, Workers: handlers,
 		Queues:        map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: workers}},
 		FetchCooldown: 5 * time.Millisecond, FetchPollInterval: 500 * time.Millisecond,
 		CompletedJobRetentionPeriod: time.Minute, DiscardedJobRetentionPeriod: time.Minute,
@@ -130,6 +141,7 @@ func (s *Store) TakeOffers(workers int, serve func(job string)) (stop func(), er
 			}
 		}()
 		_ = client.Stop(ctx) // an offer that it could not finish is made again
+		serving.Lock()       // for good
 		go pool.Close()
 	}, nil
 }

@@ -42,36 +42,41 @@ type session struct {
 	answered atomic.Pointer[time.Time]
 	anchor   atomic.Pointer[[2]time.Time]
 
-	sockets sync.Map // net.Conn → struct{}
-	lost    chan struct{}
+	awaited sync.Map // the name of a lock that wait holds → struct{}
+	lost    <-chan struct{}
 	close   func()
 	queue   func() (*queueClient, error)
 }
 
 func newSession(config *pgx.ConnConfig, schema string) *session {
-	s := &session{config: config, schema: schema, lost: make(chan struct{})}
+	alive, end := context.WithCancel(context.Background())
+	s := &session{config: config, schema: schema, lost: alive.Done(), close: end}
 	s.queue = sync.OnceValues(s.inserter)
-	// Closing every socket is what ends a call that hangs on a cut network.
-	s.close = sync.OnceFunc(func() {
-		close(s.lost)
-		s.sockets.Range(func(socket, _ any) bool {
-			_ = socket.(net.Conn).Close() // it may be closed already
-			return true
-		})
-	})
 	dial := config.DialFunc
 	config.ConnectTimeout = connectTimeout
 	config.DialFunc = func(ctx context.Context, network, address string) (net.Conn, error) {
 		if s.isLost() {
 			return nil, ErrLost
 		}
-		socket, err := dial(ctx, network, address)
-		if err == nil {
-			s.sockets.Store(socket, struct{}{})
+		conn, err := dial(ctx, network, address)
+		if err != nil {
+			return nil, err
 		}
-		return socket, err
+		// Closing every socket is what ends a call that hangs on a cut network.
+		return socket{conn, context.AfterFunc(alive, func() { _ = conn.Close() })}, nil
 	}
 	return s
+}
+
+// socket is a connection that is closed with its session at the latest.
+type socket struct {
+	net.Conn
+	forget func() bool
+}
+
+func (s socket) Close() error {
+	s.forget()
+	return s.Conn.Close()
 }
 
 func (s *session) isLost() bool {
@@ -93,12 +98,13 @@ func (s *session) open(db *sql.DB) (err error) {
 	if s.conn, err = db.Conn(ctx); err != nil {
 		return err
 	}
-	// The writer needs pgx's own transaction for River. The mutex makes it the connection's only user.
+	// River needs pgx's own connection. The mutex makes it the connection's only user.
 	if err := s.conn.Raw(func(conn any) error { s.raw = conn.(*stdlib.Conn).Conn(); return nil }); err != nil {
 		return err
 	}
 	// The server ends the session of a host that is frozen or cut off, and so frees its locks.
-	if _, err := s.raw.Exec(ctx, fmt.Sprintf(`SET idle_session_timeout = %d; SET lock_timeout = 2000; SET synchronous_commit = on`, serverPatience.Milliseconds())); err != nil {
+	if _, err := s.raw.Exec(ctx, fmt.Sprintf(`SET idle_session_timeout = %d; SET tcp_user_timeout = %[1]d; SET lock_timeout = 2000;
+		SET synchronous_commit = on`, serverPatience.Milliseconds())); err != nil {
 		return fmt.Errorf("%w (PostgreSQL 14 or later is needed)", err)
 	}
 	if err := s.beat(); err != nil {
@@ -178,11 +184,21 @@ func (s *session) try(name string) (unlock func(), err error) {
 }
 
 func (s *session) wait(name string) (unlock func(), err error) {
-	for {
-		if unlock, err := s.try(name); unlock != nil || err != nil {
-			return unlock, err
+	// The server would grant a lock again to the session that has it.
+	for ; ; time.Sleep(20 * time.Millisecond) {
+		if _, busy := s.awaited.LoadOrStore(name, struct{}{}); busy {
+			continue
 		}
-		time.Sleep(20 * time.Millisecond)
+		release, err := s.try(name)
+		if release != nil {
+			return func() {
+				release()
+				s.awaited.Delete(name)
+			}, nil
+		}
+		if s.awaited.Delete(name); err != nil {
+			return nil, err
+		}
 	}
 }
 
@@ -191,7 +207,8 @@ func (s *session) begin() (err error) {
 	const lockNotAvailable = "55P03"
 	s.mu.Lock()
 	for {
-		s.tx, err = s.raw.BeginTx(context.Background(), pgx.TxOptions{BeginQuery: fmt.Sprintf(`BEGIN; SELECT pg_advisory_xact_lock(%d)`, s.key("write"))})
+		s.tx, err = s.raw.BeginTx(context.Background(), pgx.TxOptions{
+			BeginQuery: fmt.Sprintf(`BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock(%d)`, s.key("write"))})
 		if err = s.outcome(err); err == nil {
 			return nil
 		}

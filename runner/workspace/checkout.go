@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"runner/runner/state"
@@ -16,6 +18,8 @@ type checkout struct {
 	Commit string `json:"commit"`
 	// Time is the commit's, or outside git that of the last edit.
 	Time time.Time `json:"time"`
+	// Ancestors are the latest commits before it, for a host that has not fetched it.
+	Ancestors []string `json:"ancestors,omitempty"`
 }
 
 // newestCheckout is the key under which the checkout that defines the jobs is kept.
@@ -51,11 +55,16 @@ func (w *Workspace) standing(store *state.Store) (standing, error) {
 	if err != nil || own.Commit != "" && own.Commit == newest.Commit {
 		return standing{}, err
 	}
-	if own.Time = w.checkoutTime(own.Commit); own.Commit == newest.Commit && own.Time.Equal(newest.Time) {
+	// A folder without jobs replaces none, and is the sync's to report.
+	if own.Time = w.checkoutTime(own.Commit); own.Time.IsZero() || own.Commit == newest.Commit && own.Time.Equal(newest.Time) {
 		return standing{}, nil
 	}
 	if w.isOlder(own, newest) {
 		return standing{behind: true}, nil
+	}
+	if own.Commit != "" {
+		listed, _ := git{dir: w.Root}.run(context.Background(), "rev-list", "--skip=1", "--max-count=50", own.Commit) // without git, times decide
+		own.Ancestors = strings.Fields(listed)
 	}
 	text, err := json.Marshal(own)
 	return standing{advance: func(tx *state.Tx) error { return tx.SetMeta(newestCheckout, string(text)) }}, err
@@ -63,6 +72,9 @@ func (w *Workspace) standing(store *state.Store) (standing, error) {
 
 // isOlder goes by ancestry where this host's repository can tell, and otherwise by time.
 func (w *Workspace) isOlder(own, other checkout) bool {
+	if slices.Contains(other.Ancestors, own.Commit) {
+		return true
+	}
 	if own.Commit != "" && other.Commit != "" {
 		switch base, _ := (git{dir: w.Root}).run(context.Background(), "merge-base", own.Commit, other.Commit); base {
 		case own.Commit:
@@ -82,7 +94,10 @@ func (w *Workspace) checkoutTime(commit string) (newest time.Time) {
 			return time.Unix(seconds, 0)
 		}
 	}
-	files, folders, _ := w.walk() // the sync reports an unreadable folder
+	files, folders, err := w.walk()
+	if err != nil || len(files) == 0 {
+		return newest
+	}
 	loader := w.Loader()
 	config, _ := loader.Config()
 	used := make([][]*spec.File, len(files))

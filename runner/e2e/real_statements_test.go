@@ -1,0 +1,68 @@
+//go:build integration
+
+package e2e
+
+import (
+	"testing"
+	"time"
+
+	"runner/runner/state"
+)
+
+// rareStatements holds both databases to the same answers for the statements that no command here reaches.
+func rareStatements(w *workspace, _ postgres) {
+	t := w.t
+	for _, place := range []string{t.TempDir(), w.env["RUNNER_STATE"]} {
+		store, err := state.Open(place, state.Options{Create: true})
+		must(t, err)
+		t.Cleanup(func() { must(t, store.Close()) })
+		start, ledger := time.Unix(1_800_000_000, 0), state.Ledger{Job: "a"}
+		later := start.Add(time.Hour)
+		kept, dropped := &state.Pending{Key: "1", Body: "kept"}, &state.Pending{Key: "2", Body: "dropped"}
+		gap := &state.Run{Job: "a", Slot: later, Cause: state.GapCause + "1"}
+		gap.Gap, gap.Status = &state.Gap{Last: later}, state.Missed
+		good := &state.Run{Job: "a", Slot: start.Add(time.Minute), Final: true}
+		good.Status, good.Error = state.OK, "a NUL \x00 and a stray \xff"
+		must(t, store.Write(state.All(
+			state.Each([]string{"a", "B"}, func(tx *state.Tx, id string) error {
+				return tx.PutJob(state.Job{ID: id, Name: id, Priority: 1 << 40, Progress: state.Progress{Due: start}})
+			}),
+			state.Each([]*state.Run{good, gap}, func(tx *state.Tx, run *state.Run) error { return tx.AddRun(run, nil) }),
+			state.Each([]*state.Pending{kept, dropped}, func(tx *state.Tx, item *state.Pending) error { return tx.AddPending(ledger, item) }),
+			func(tx *state.Tx) error { kept.Names = []string{"feed"}; return tx.SetNames(kept) },
+			func(tx *state.Tx) error { return tx.DropPending(dropped.ID) },
+			func(tx *state.Tx) error { return tx.SetSeen("B", later) },
+			func(tx *state.Tx) error {
+				_, err := tx.AddEvent(state.Event{Job: "a", ID: "1", Received: start, Body: "{}"})
+				return err
+			},
+			func(tx *state.Tx) error {
+				id, _, err := tx.NextEvent("a")
+				if err != nil {
+					return err
+				}
+				return tx.TakeEvent("a", id)
+			},
+			func(tx *state.Tx) error { return tx.PruneEvents("a", later) },
+			func(tx *state.Tx) error { return tx.PruneSamples("a", later) },
+		)))
+
+		wantEqual(t, "the first job's time", answer(store.Jobs())(t)[0].Seen.Unix(), later.Unix())
+		wantEqual(t, "due", answer(store.CountDue(start))(t), 2)
+		wantEqual(t, "crowd", only(t, answer(store.Crowds(later, 2, 5))(t)).Jobs, 2)
+		wantEqual(t, "cluster", only(t, answer(store.Clusters(ledger, start, later, time.Hour))(t)).ID, good.ID)
+		wantEqual(t, "delivered", only(t, answer(store.Delivered("a", start, later))(t)).ID, good.ID)
+		wantEqual(t, "gap", only(t, answer(store.GapsEndingAfter("a", start))(t)).ID, gap.ID)
+		wantList(t, "bodies", answer(store.PendingBodies("a", 5))(t), "kept")
+		wantList(t, "names", only(t, answer(store.Pending(ledger))(t)).Names, "feed")
+		wantEqual(t, "the pruned event is known", answer(store.HasEvent("a", "1"))(t), false)
+	}
+}
+
+func answer[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		must(t, err)
+		return value
+	}
+}
