@@ -28,8 +28,8 @@ run. Signing in takes RUNNER_TOKEN, or else a token that is kept in the state.`,
 			if printToken {
 				return a.withEngine(runner.Options{}, a.printToken)
 			}
-			return outlastOutages(a.logger(slog.LevelInfo), func() error { log := a.logger(slog.LevelInfo)
-			return outlastOutages(log, func() error { return a.ui(listen.String(), log) }) })
+			log := a.logger(slog.LevelInfo)
+			return outlastOutages(log, func() error { return a.ui(listen.String(), log) })
 		},
 	}
 	command.Flags().Var(&listen, "listen", "the host:port to serve at; a bare port means loopback")
