@@ -2,6 +2,7 @@ version: "2"
 
 run:
   tests: true
+  build-tags: [integration, live]
 
 issues:
   max-issues-per-linter: 0
@@ -29,8 +30,8 @@ linters:
         - fmt.Fprintln
 
     misspell:
-      # Tests misspell a zone on purpose.
-      ignore-rules: [shanghi, shanghia]
+      # Tests misspell these on purpose.
+      ignore-rules: [shanghi, shanghia, wrok, nmae]
 
     # Imports run downward only. Each rule denies the whole module and allows the layers below; $ ends an exact name.
     depguard:

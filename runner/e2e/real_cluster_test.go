@@ -33,7 +33,7 @@ type cluster struct {
 	daemons []*process
 }
 
-func newCluster(w *workspace, p postgres, flags ...string) *cluster {
+func newCluster(w *workspace, p postgres) *cluster {
 	c := &cluster{workspace: w, chat: w.robot()}
 	w.env["RUNNER_STATE"] = p.newDatabase(w.t)
 	var first sync.Once

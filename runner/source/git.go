@@ -16,10 +16,14 @@ import (
 
 // git reads the commits of a local repository.
 type git struct {
-	Repo   spec.Template   `yaml:"repo"`
+	// Repo is the repository's folder.
+	Repo spec.Template `yaml:"repo"`
+	// Author keeps the commits whose author's name or address holds one of these.
 	Author []spec.Template `yaml:"author"`
-	Branch spec.Template   `yaml:"branch"`
-	Since  spec.Template   `yaml:"since"`
+	// Branch is the one to read. It defaults to the one checked out.
+	Branch spec.Template `yaml:"branch"`
+	// Since is a duration before the slot, or a time. It defaults to the run's `since`.
+	Since spec.Template `yaml:"since"`
 }
 
 func (g *git) Check(c *spec.Checker) {
@@ -63,6 +67,10 @@ func (g *git) Fetch(ctx context.Context, call *kind.Call) (kind.Fetched, error) 
 		lines = append(lines, fmt.Sprintf("%s %s (%s)", commit["short"], commit["title"], commit["author"]))
 	}
 	return fromOnePlace(filepath.Base(log.Dir), strings.Join(lines, "\n"), commits, kind.Items(commits, call.Slot.Location())), nil
+}
+
+func (*git) Spawns() kind.Command {
+	return kind.Command{Run: []spec.Template{{Code: spec.Code{Source: "git"}}}}
 }
 
 func (g *git) logCommand(call *kind.Call) (kind.Program, error) {

@@ -22,16 +22,23 @@ import (
 
 // mcpServer is a Model Context Protocol server: a program on stdio, or an address for streamable HTTP.
 type mcpServer struct {
-	Run     []spec.Template          `yaml:"run" validate:"min=1"`
-	Env     map[string]spec.Template `yaml:"env"`
-	Workdir spec.Template            `yaml:"workdir"`
-	URL     spec.Template            `yaml:"url"`
+	// Run is the program and its arguments, for a server on stdio.
+	Run []spec.Template `yaml:"run" validate:"min=1"`
+	// Env adds variables to the program's environment.
+	Env map[string]spec.Template `yaml:"env"`
+	// Workdir is the folder that the program starts in. It defaults to the job's.
+	Workdir spec.Template `yaml:"workdir"`
+	// URL is the address of a server that speaks streamable HTTP.
+	URL spec.Template `yaml:"url"`
+	// Headers are sent with each request.
 	Headers map[string]spec.Template `yaml:"headers"`
 }
 
 func (m *mcpServer) command() kind.Command {
 	return kind.Command{Run: m.Run, Env: m.Env, Workdir: m.Workdir}
 }
+
+func (m *mcpServer) Spawns() kind.Command { return m.command() }
 
 func (m *mcpServer) address() kind.HTTP { return kind.HTTP{URL: m.URL, Headers: m.Headers} }
 

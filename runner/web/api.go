@@ -59,9 +59,9 @@ func (d *Dashboard) jobPage(r *http.Request) ([]runner.Shown, paging, error) {
 	if len(p.Search) > longestSearch {
 		return nil, p, refuse(http.StatusBadRequest, fmt.Sprintf("q is over the limit of %d bytes", longestSearch))
 	}
-	limit, err := number(r, "limit", pageSize, 1, largestPage)
+	limit, err := number(r, "limit", pageSize, largestPage)
 	if err == nil {
-		p.Page, err = number(r, "page", 1, 1, 1_000_000)
+		p.Page, err = number(r, "page", 1, 1_000_000)
 	}
 	if err != nil {
 		return nil, p, err
@@ -79,11 +79,11 @@ func (d *Dashboard) jobPage(r *http.Request) ([]runner.Shown, paging, error) {
 
 // runPage also gives the address of the older runs, if there are any.
 func (d *Dashboard) runPage(r *http.Request, job string, usual int64) (records []runner.Record, older string, err error) {
-	limit, err := number(r, "limit", usual, 1, largestPage)
+	limit, err := number(r, "limit", usual, largestPage)
 	if err != nil {
 		return nil, "", err
 	}
-	before, err := number(r, "before", 0, 1, math.MaxInt64)
+	before, err := number(r, "before", 0, math.MaxInt64)
 	if err != nil {
 		return nil, "", err
 	}

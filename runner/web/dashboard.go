@@ -157,14 +157,14 @@ func (d *Dashboard) failure(r *http.Request, err error) http.Handler {
 }
 
 // number reads a query parameter.
-func number(r *http.Request, name string, usual, least, most int64) (int64, error) {
+func number(r *http.Request, name string, usual, most int64) (int64, error) {
 	text := r.URL.Query().Get(name)
 	if text == "" {
 		return usual, nil
 	}
 	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < least || n > most {
-		return 0, refuse(http.StatusBadRequest, fmt.Sprintf("%s takes a whole number from %d to %d", name, least, most))
+	if err != nil || n < 1 || n > most {
+		return 0, refuse(http.StatusBadRequest, fmt.Sprintf("%s takes a whole number from 1 to %d", name, most))
 	}
 	return n, nil
 }

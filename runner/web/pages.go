@@ -33,7 +33,7 @@ func (d *Dashboard) overview(r *http.Request) (http.Handler, error) {
 			return nil, err
 		}
 	}
-	concerns, err := number(r, "concerns", 10, 1, largestPage)
+	concerns, err := number(r, "concerns", 10, largestPage)
 	if err != nil {
 		return nil, err
 	}
