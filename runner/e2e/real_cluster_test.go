@@ -49,7 +49,7 @@ func newCluster(w *workspace, p postgres) *cluster {
 	}
 	c.everywhere("beat", `{schedule: "* * * * * *", catch_up: all, message: {text: "beat {{ .slot }}"}, sink: {use: team, pace: none}}`)
 	for _, host := range c.hosts { // all at once, on an empty database
-		c.daemons = append(c.daemons, host.start(append([]string{"daemon"}, flags...)...))
+		c.daemons = append(c.daemons, host.start("daemon"))
 	}
 	for _, daemon := range c.daemons {
 		daemon.waitForLog("daemon started")
