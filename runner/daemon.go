@@ -63,7 +63,6 @@ func (e *Engine) Daemon(ctx context.Context, front Front) error {
 		return err
 	}
 	defer e.keepPruning(ctx)()
-	debug.FreeOSMemory()
 	e.Log.Info("daemon started", "workspace", e.Workspace.Root)
 	d.notify(systemd.SdNotifyReady)
 
@@ -202,6 +201,7 @@ func (d *daemon) deafen() {
 
 // takeIn syncs and sets the next poll. It reports whether it found edits that the watcher has no hint of.
 func (d *daemon) takeIn() (unheard bool, err error) {
+	const longSync = 15 * time.Millisecond
 	began := time.Now()
 	change, err := d.sync()
 	if err == nil { // whatever the change, since another process may have taken in the edits
@@ -214,6 +214,10 @@ func (d *daemon) takeIn() (unheard bool, err error) {
 		d.poll.Reset(max(fastPoll, 10*time.Since(began)))
 	default:
 		d.poll.Reset(slowPoll)
+	}
+	// A long sync leaves much garbage, which an idle process would keep.
+	if time.Since(began) > longSync && d.running == 0 && (!d.deaf || change.Edited) {
+		debug.FreeOSMemory()
 	}
 	if !change.Edited {
 		return false, err
