@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 	"time"
 
 	"runner/runner/alert"
@@ -16,6 +17,8 @@ import (
 const (
 	// lastPruned is the key under which the time of the last pruning is kept.
 	lastPruned = "pruned"
+	// pruneAtRun is the key of the run id that brings the next pruning forward, if there is one.
+	pruneAtRun = "prune at run"
 	pruneEvery = time.Hour
 	// A job's latest records stay, whatever their age.
 	alwaysKept = 10
@@ -29,7 +32,7 @@ func (e *Engine) keepPruning(ctx context.Context) (stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for wait := time.Minute; work.Sleep(ctx, wait, e.draining); wait = pruneEvery {
+		for work.Sleep(ctx, time.Minute, e.draining) {
 			e.prune(ctx)
 		}
 	}()
@@ -39,8 +42,8 @@ func (e *Engine) keepPruning(ctx context.Context) (stop func()) {
 	}
 }
 
-// prune drops what the config's limits no longer keep, unless that was done within the hour. A failure loses
-// nothing, so it is only logged.
+// prune drops what the config's limits no longer keep, if that is due. A failure loses nothing, so it is only
+// logged.
 func (e *Engine) prune(ctx context.Context) {
 	if err := e.pruneIfDue(ctx); err != nil && !errors.Is(err, work.ErrShutdown) {
 		e.Log.Warn("the state could not be pruned", "error", err)
@@ -49,8 +52,8 @@ func (e *Engine) prune(ctx context.Context) {
 
 func (e *Engine) pruneIfDue(ctx context.Context) error {
 	p := pruner{Engine: e, ctx: ctx, now: e.Now()}
-	text, err := e.Store.Meta(lastPruned)
-	if last, _ := time.Parse(time.RFC3339, text); err != nil || p.now.Sub(last).Abs() < pruneEvery {
+	newest, due, err := p.due()
+	if !due {
 		return err
 	}
 	config, err := e.Workspace.LastGoodConfig(e.Store)
@@ -58,17 +61,38 @@ func (e *Engine) pruneIfDue(ctx context.Context) error {
 		return err
 	}
 	p.limits = config.Limits.OrDefaults()
-	if err := p.write(func(tx *state.Tx) error { return tx.SetMeta(lastPruned, p.now.Format(time.RFC3339)) }); err != nil {
+	if err := p.write(state.All(setMeta(lastPruned, p.now.Format(time.RFC3339)), setMeta(pruneAtRun, ""))); err != nil {
 		return err
 	}
+	kept := 0
 	ids, err := e.Store.JobsWithRuns()
 	for _, id := range ids {
-		if p.stopped() {
+		if p.isStopping(p.ctx) {
 			return work.ErrShutdown
 		}
-		err = errors.Join(err, p.history(id), p.ledgers(id), p.leftovers(id))
+		left, failure := p.history(id)
+		kept, err = kept+left, errors.Join(err, failure, p.ledgers(id), p.leftovers(id))
 	}
-	return errors.Join(err, p.versions())
+	// Pruning reads every record, so waiting for as many new ones keeps its cost in step with the runs.
+	next := newest + int64(max(kept, p.limits.HistoryRuns))
+	return errors.Join(err, p.versions(), p.write(setMeta(pruneAtRun, strconv.FormatInt(next, 10))))
+}
+
+func setMeta(name, value string) state.Change {
+	return func(tx *state.Tx) error { return tx.SetMeta(name, value) }
+}
+
+// due gives the newest run's id, and whether an hour has passed or the records have doubled since the last pruning.
+func (p pruner) due() (newest int64, due bool, err error) {
+	when, whenErr := p.Store.Meta(lastPruned)
+	atRun, atRunErr := p.Store.Meta(pruneAtRun)
+	newest, err = p.Store.NewestRun()
+	if err = errors.Join(whenErr, atRunErr, err); err != nil {
+		return 0, false, err
+	}
+	last, _ := time.Parse(time.RFC3339, when)
+	limit, _ := strconv.ParseInt(atRun, 10, 64)
+	return newest, p.now.Sub(last).Abs() >= pruneEvery || limit > 0 && newest >= limit, nil
 }
 
 type pruner struct {
@@ -78,17 +102,8 @@ type pruner struct {
 	limits spec.Retention
 }
 
-func (p pruner) stopped() bool {
-	select {
-	case <-p.draining:
-		return true
-	default:
-		return p.ctx.Err() != nil
-	}
-}
-
 func (p pruner) write(change state.Change) error {
-	if p.stopped() {
+	if p.isStopping(p.ctx) {
 		return work.ErrShutdown
 	}
 	return p.Store.WriteBehind(change)
@@ -107,11 +122,12 @@ func inBatches[T any](p pruner, values []T, size int, remove func(*state.Tx, []T
 	return nil
 }
 
-func (p pruner) history(id string) error {
+func (p pruner) history(id string) (kept int, err error) {
 	traces, err := p.Store.Traces(id)
 	if err != nil {
-		return err
+		return 0, err
 	}
+	total := len(traces)
 	var doomed []int64
 	if alert.IsQueue(id) {
 		traces = slices.DeleteFunc(traces, func(t state.Trace) bool {
@@ -123,7 +139,7 @@ func (p pruner) history(id string) error {
 	}
 	doomed = append(doomed, outlived(traces, p.limits, p.now)...)
 	slices.Sort(doomed) // a record of unrun slots must not outlast the runs that filled them
-	return inBatches(p, doomed, runsAtOnce, func(tx *state.Tx, ids []int64) error { return state.Each(ids, (*state.Tx).PruneRun)(tx) })
+	return total - len(doomed), inBatches(p, doomed, runsAtOnce, func(tx *state.Tx, ids []int64) error { return state.Each(ids, (*state.Tx).PruneRun)(tx) })
 }
 
 // outlived picks the records to drop from a job's, which come newest first.

@@ -158,6 +158,17 @@ func TestAWeekDownOnAnEverySecondJobIsOneRunAndOneRecord(t *testing.T) {
 	}
 }
 
+func TestAFrequentJobIsPrunedWithinTheHour(t *testing.T) {
+	w := newWorld(t, "schedule: every 1s")
+	w.check(os.WriteFile(w.engine.Workspace.Path("jobs.d/_config.yaml"), []byte("limits: {history_runs: 10}"), 0o644))
+	w.tick(time.Hour)
+	for range 50 {
+		if w.tick(time.Second); len(w.history()) > 20 {
+			t.Fatalf("%d records are kept, which is over twice the limit", len(w.history()))
+		}
+	}
+}
+
 func TestAClockSetBackRepeatsNothing(t *testing.T) {
 	w := newWorld(t, "schedule: '0 9 * * *'\nonce_per: run")
 	w.expect(9*time.Hour, "2027-01-01T09:00:00Z")

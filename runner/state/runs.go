@@ -187,3 +187,9 @@ func (r Reader) OutputOf(id int64) (string, error) {
 	}
 	return printed.String(), err
 }
+
+// NewestRun is the highest id of a record, or zero.
+func (r Reader) NewestRun() (id int64, err error) {
+	_, err = r.one(`SELECT coalesce(max(id), 0) FROM runs`, nil, &id)
+	return id, err
+}
