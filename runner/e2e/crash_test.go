@@ -20,7 +20,7 @@ import (
 
 var (
 	crashKills = flag.Int("kills", 200, "how many times TestCrashes kills the runner")
-	crashSeed  = flag.Uint64("seed", 1, "the seed of TestCrashes' choices")
+	crashSeed  = flag.Uint64("seed", 1, "the seed of the crash and soak tests' choices")
 )
 
 // Each item fills one of WeCom's parts, so that a kill can fall between two.
