@@ -125,7 +125,7 @@ func slowestPage(l *lab) row {
 }
 
 func browsedLateness(l *lab) row {
-	return row{name: "browsed", work: "the latest of 20 runs due at once there, while 4 clients load pages without pause; the floor has none",
+	return row{name: "browsed", mostRuns: 2, work: "the latest of 20 runs due at once there, while 4 clients load pages without pause; the floor has none",
 		unit: "ms", limit: 100, runner: l.latenessBeside(4), floor: l.latenessBeside(0)}
 }
 

@@ -23,6 +23,8 @@ type lab struct {
 	dir      string
 	recorder *recorder
 	idle     map[int]workspace
+	varied   bool
+	busy     *workspace
 
 	runnerBinary, floorBinary func() (string, error)
 	// python is empty if no interpreter has APScheduler 3.

@@ -10,15 +10,17 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
+	"time"
 )
 
 func main() {
 	log.SetFlags(0)
-	only := flag.String("only", "", "measure only the row of this `name`")
-	runs := flag.Int("runs", 5, "how many runs each median is taken from")
-	slow := flag.Bool("slow", false, "include idle-cpu, which takes a minute for each program")
+	only := flag.String("only", "", "measure only the rows of these `names`, with commas between")
+	runs := flag.Int("runs", 5, "how many runs each median is taken from; long rows take fewer")
+	slow := flag.Bool("slow", false, "include the rows that take a minute or so")
 	flag.Parse()
 	if *runs < 1 || flag.NArg() > 0 {
 		flag.Usage()
@@ -42,15 +44,21 @@ func bench(only string, runs int, slow bool) error {
 	for _, define := range rows {
 		r := define(l)
 		names = append(names, r.name)
-		if ctx.Err() == nil && (r.name == only || only == "" && (slow || !r.slow)) {
-			log.Println("measuring", r.name)
-			results = append(results, r.measure(runs, l.python != ""))
+		if ctx.Err() == nil && (slices.Contains(strings.Split(only, ","), r.name) || only == "" && (slow || !r.slow)) {
+			began := time.Now()
+			twin := slices.IndexFunc(results, func(earlier result) bool { return earlier.row.name == r.samePeerAs })
+			measured := r.measure(runs, l.python != "" && twin < 0)
+			if twin >= 0 {
+				measured.peer = results[twin].peer
+			}
+			results = append(results, measured)
+			log.Println("measured", r.name, "in", time.Since(began).Round(time.Second))
 		}
 	}
 	if len(results) == 0 {
 		return fmt.Errorf("there is no row %q; use one of: %s", only, strings.Join(names, ", "))
 	}
-	fmt.Printf("%s\nRuns per median: %d. %s\n", table(results), runs, l.describe())
+	fmt.Printf("%s\nRuns per median: up to %d. %s\n", table(results), runs, l.describe())
 	failures := []error{ctx.Err()}
 	for _, r := range results {
 		failures = append(failures, r.failure())

@@ -49,9 +49,18 @@ func (l *lab) idling(p program, jobs int, read func(*daemon) (float64, error)) s
 	}
 }
 
+// awaitPosts waits until every job has posted, and a little longer for any that posts again.
+func (l *lab) awaitPosts(w workspace) (err error) {
+	const patience, repeatWatch = time.Minute, 500 * time.Millisecond
+	for err == nil && l.recorder.senders() < w.count && time.Since(w.first) < patience {
+		err = pause(l.ctx, 100*time.Millisecond)
+	}
+	return errors.Join(err, pause(l.ctx, repeatWatch))
+}
+
 // burstLateness gives the 99th percentile, in milliseconds, of the time from the due second to each job's post.
 func (l *lab) burstLateness(p program, jobs int) (float64, error) {
-	const lead, patience, repeatWatch = 6 * time.Second, time.Minute, 500 * time.Millisecond
+	const lead = 5 * time.Second
 	if _, err := p(workspace{}); err != nil { // builds the program before the lead starts to run out
 		return 0, err
 	}
@@ -65,15 +74,11 @@ func (l *lab) burstLateness(p program, jobs int) (float64, error) {
 	}
 	if time.Now().After(w.first) {
 		err = fmt.Errorf("the daemon was not ready within %v, when its jobs were due; is the machine busy?", lead)
+	} else {
+		err = l.awaitPosts(w)
 	}
-	for err == nil && l.recorder.senders() < jobs && time.Since(w.first) < patience {
-		err = pause(l.ctx, 100*time.Millisecond)
-	}
-	err = errors.Join(err, pause(l.ctx, repeatWatch), d.stop())
-	names := make([]string, jobs)
-	for i := range names {
-		names[i] = jobName(i)
-	}
+	err = errors.Join(err, d.stop())
+	names := w.names()
 	arrivals, wrong := l.recorder.take(names)
 	if err = errors.Join(err, wrong); err != nil {
 		return 0, err

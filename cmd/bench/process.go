@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -45,13 +46,17 @@ type daemon struct {
 	exited chan error
 }
 
-// startDaemon sends the log to a file, since reading a pipe would take time from the recorder.
-func startDaemon(p program, w workspace) (*daemon, error) {
-	cmd, err := p(w, "daemon")
+func startDaemon(p program, w workspace, flags ...string) (*daemon, error) {
+	cmd, err := p(w, append([]string{"daemon"}, flags...)...)
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.Create(filepath.Join(w.root, "daemon.log"))
+	return startUntil(cmd, w.root, readyLine)
+}
+
+// startUntil sends the log to a file in a folder, since reading a pipe would take time from the recorder.
+func startUntil(cmd *exec.Cmd, dir, ready string) (*daemon, error) {
+	log, err := os.CreateTemp(dir, "daemon-*.log")
 	if err != nil {
 		return nil, err
 	}
@@ -68,11 +73,11 @@ func startDaemon(p program, w workspace) (*daemon, error) {
 			return nil, d.failure(errors.Join(errors.New("it ended before it was ready"), err))
 		case <-time.After(20 * time.Millisecond):
 		}
-		if said, _ := os.ReadFile(d.log); bytes.Contains(said, []byte(readyLine)) {
+		if said, _ := os.ReadFile(d.log); bytes.Contains(said, []byte(ready)) {
 			return d, nil
 		}
 	}
-	return nil, errors.Join(d.failure(fmt.Errorf("it did not log %q within a minute", readyLine)), d.stop())
+	return nil, errors.Join(d.failure(fmt.Errorf("it did not log %q within a minute", ready)), d.stop())
 }
 
 func (d *daemon) failure(err error) error {
@@ -110,9 +115,11 @@ func (d *daemon) cpuDuring(ctx context.Context, while time.Duration) (float64, e
 	return milliseconds(after - before), err
 }
 
-// cpu adds up the threads' schedstat, since the process's own stat counts in steps of 10 ms.
-func (d *daemon) cpu() (time.Duration, error) {
-	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", d.cmd.Process.Pid))
+func (d *daemon) cpu() (time.Duration, error) { return cpuOf(strconv.Itoa(d.cmd.Process.Pid)) }
+
+// cpuOf adds up the threads' schedstat, since the process's own stat counts in steps of 10 ms.
+func cpuOf(pid string) (time.Duration, error) {
+	threads, _ := filepath.Glob("/proc/" + pid + "/task/*/schedstat")
 	var total time.Duration
 	for _, thread := range threads {
 		var used time.Duration

@@ -6,12 +6,15 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // recorder is the loopback server that the jobs post to.
 type recorder struct {
 	server *httptest.Server
+	// delay is how many nanoseconds each answer takes.
+	delay atomic.Int64
 
 	mu    sync.Mutex
 	posts map[string][]time.Time // by job
@@ -24,7 +27,12 @@ func newRecorder() *recorder {
 }
 
 func (r *recorder) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if request.URL.Path == "/v1/chat/completions" {
+		fmt.Fprintf(w, turnReply, `{"content":"Today's note."}`, "stop")
+		return
+	}
 	arrived := time.Now()
+	defer time.Sleep(time.Duration(r.delay.Load()))
 	var body struct{ Job string }
 	if err := json.NewDecoder(request.Body).Decode(&body); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)

@@ -6,14 +6,20 @@ import (
 )
 
 // rows are the table. To add one, write a function like those below and list it here.
-var rows = []func(*lab) row{burst, once, idleTick, validate, idleMemory, idleCPU, nextMedian, nextWorst, splitMegabyte, splitGrowth, rowsGrowth, manyFeeds, dedupeGrowth, testCases, modelTurn, diffJobs, binarySize}
+var rows = []func(*lab) row{
+	burst, once, idleTick, validate, idleMemory, idleCPU,
+	varied(burst), varied(once), varied(idleTick), varied(validate), varied(idleMemory), varied(idleCPU),
+	nextMedian, nextWorst, splitMegabyte, splitGrowth, convertMegabyte, convertGrowth, rowsGrowth, manyFeeds, dedupeGrowth, testCases, modelTurn, diffJobs,
+	jobsGrowth, eachGrowth, entriesGrowth, queueGrowth,
+	slowestPage, browsedLateness, hostsRate, hostsScale, binarySize,
+}
 
 func burst(l *lab) row {
 	lateness := func(p program) sample {
 		return func() (float64, error) { return l.burstLateness(p, 1000) }
 	}
 	return row{
-		name: "burst", work: "1,000 jobs due in one second, p99 lateness, none lost", unit: "ms", ratio: 0.25,
+		name: "burst", work: "1,000 jobs due in one second, p99 lateness, none lost", unit: "ms", ratio: 0.25, mostRuns: 3,
 		runner: lateness(l.runner), peer: lateness(l.peer), floor: lateness(l.floor),
 	}
 }
@@ -41,7 +47,7 @@ func idleTick(l *lab) row {
 
 func validate(l *lab) row {
 	return row{
-		name: "validate", work: "`validate` of 10,000 job files, against its start with 10,000", unit: "ms", ratio: 0.4,
+		name: "validate", work: "`validate` of 10,000 job files, against its start with 10,000", unit: "ms", ratio: 0.4, mostRuns: 3,
 		runner: l.timed(l.runner, 10_000, "validate"), peer: l.timed(l.peer, 10_000, "start"), floor: l.timed(l.floor, 10_000, "validate"),
 	}
 }
@@ -49,7 +55,7 @@ func validate(l *lab) row {
 func idleMemory(l *lab) row {
 	resident := func(p program) sample { return l.idling(p, 10_000, (*daemon).residentMB) }
 	return row{
-		name: "memory", work: "resident memory, idle with 10,000 jobs", unit: "MB", ratio: 0.75,
+		name: "memory", work: "resident memory, idle with 10,000 jobs", unit: "MB", ratio: 0.75, mostRuns: 1,
 		runner: resident(l.runner), peer: resident(l.peer), floor: resident(l.floor),
 	}
 }

@@ -14,7 +14,7 @@ import (
 
 func rowsGrowth(l *lab) row {
 	return row{
-		name: "rows-growth", work: "`once` that reads, filters and writes 100,000 SQL rows, as a multiple of 10,000", unit: "times", limit: 12,
+		name: "rows-growth", work: "`once` that reads, filters and writes 100,000 SQL rows, as a multiple of 10,000", unit: "times", limit: 12, mostRuns: 3,
 		runner: func() (float64, error) {
 			small, err := l.timeRows(10_000)
 			if err != nil {

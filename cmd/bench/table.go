@@ -19,10 +19,14 @@ type sample func() (float64, error)
 // row is one piece of work. The peer and the floor may be nil.
 type row struct {
 	name, work, unit string
-	// The target is a ratio to the peer, or else a limit in the row's unit.
-	ratio, limit float64
+	// The target is a ratio to the peer, or else a limit or a least value in the row's unit.
+	ratio, limit, least float64
 	// A slow row is measured once, and only when asked for.
-	slow                bool
+	slow bool
+	// mostRuns, if set, caps the runs of a row that takes long.
+	mostRuns int
+	// samePeerAs names the row whose figure for the peer holds for this one too, if that was measured.
+	samePeerAs          string
 	runner, peer, floor sample
 }
 
@@ -41,6 +45,8 @@ type result struct {
 func (r row) measure(runs int, withPeer bool) result {
 	if r.slow {
 		runs = 1
+	} else if r.mostRuns > 0 {
+		runs = min(runs, r.mostRuns)
 	}
 	res := result{row: r}
 	for range runs {
@@ -90,7 +96,12 @@ func (r result) failure() error {
 func (r result) line() string {
 	verdicts := map[bool]string{true: "met", false: "missed"}
 	ratio, target, verdict := "-", fmt.Sprintf("at most %g", r.row.ratio), "-"
-	if r.row.ratio == 0 {
+	if r.row.least > 0 {
+		target = fmt.Sprintf("at least %g %s", r.row.least, r.row.unit)
+		if r.runner.measured() {
+			verdict = verdicts[r.runner.median() >= r.row.least]
+		}
+	} else if r.row.ratio == 0 {
 		target = fmt.Sprintf("under %g %s", r.row.limit, r.row.unit)
 		if r.runner.measured() {
 			verdict = verdicts[r.runner.median() < r.row.limit]

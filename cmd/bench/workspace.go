@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -23,6 +24,14 @@ func jobName(i int) string { return fmt.Sprintf("job-%06d", i) }
 func (w workspace) jobsDir() string   { return filepath.Join(w.root, "jobs.d") }
 func (w workspace) firstUnix() string { return strconv.FormatInt(w.first.Unix(), 10) }
 
+func (w workspace) names() []string {
+	names := make([]string, w.count)
+	for i := range names {
+		names[i] = jobName(i)
+	}
+	return names
+}
+
 func (l *lab) writeJobs(count int, lead time.Duration, spread int) (workspace, error) {
 	w := workspace{url: l.recorder.server.URL, count: count, spread: spread, first: time.Now().Add(lead).Truncate(time.Second)}
 	zone, err := time.LoadLocation(zoneName)
@@ -35,15 +44,33 @@ func (l *lab) writeJobs(count int, lead time.Duration, spread int) (workspace, e
 	if err := os.Mkdir(w.jobsDir(), 0o700); err != nil {
 		return w, err
 	}
+	files := map[string]string{}
+	if l.varied {
+		files = w.variedShared()
+	}
 	for i := range count {
-		hour, minute, second := w.first.Add(time.Duration(i%spread) * time.Second).In(zone).Clock()
-		text := fmt.Sprintf("schedule: \"%d %d %d * * *\"\ntimezone: %s\nmessage: {text: \"Hello from %s\"}\nsink: {type: webhook, url: %q}\n",
-			second, minute, hour, zoneName, jobName(i), w.url)
-		if err := os.WriteFile(filepath.Join(w.jobsDir(), jobName(i)+".yaml"), []byte(text), 0o600); err != nil {
-			return w, err
+		stem, at := "jobs.d/"+jobName(i), w.first.Add(time.Duration(i%spread)*time.Second).In(zone)
+		job, tests := fmt.Sprintf("schedule: \"%d %d %d * * *\"\ntimezone: %s\nmessage: {text: \"Hello from %s\"}\nsink: {type: webhook, url: %q}\n",
+			at.Second(), at.Minute(), at.Hour(), zoneName, jobName(i), w.url), ""
+		if l.varied {
+			job, tests = w.variedJob(i, at)
+		}
+		if files[stem+".yaml"] = job; tests != "" {
+			files[stem+".test.yaml"] = tests
 		}
 	}
-	return w, nil
+	return w, w.write(files)
+}
+
+// write takes texts by their paths from the root.
+func (w workspace) write(files map[string]string) error {
+	for name, text := range files {
+		path := filepath.Join(w.root, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // idleJobs gives a workspace in which nothing is due for hours, in the state that a host is in between two ticks.

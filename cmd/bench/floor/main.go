@@ -30,10 +30,18 @@ func main() {
 	switch command := os.Args[4]; command {
 	case "once":
 		name := os.Args[len(os.Args)-1]
-		post(url, name, must(os.ReadFile(filepath.Join(dir, name+".yaml"))))
+		job := must(os.ReadFile(filepath.Join(dir, name+".yaml")))
+		if _, prompt, named := bytes.Cut(job, []byte("prompts/")); named {
+			prompt, _, _ = bytes.Cut(prompt, []byte("\n"))
+			must(os.ReadFile(filepath.Join(dir, "..", "prompts", string(prompt))))
+			must(os.ReadFile(filepath.Join(dir, "_config.yaml")))
+		}
+		run(url, name, job)
 	case "tick":
-		for _, entry := range must(os.ReadDir(dir)) {
-			must(entry.Info())
+		for _, path := range paths(dir) {
+			if !strings.HasSuffix(path, ".test.yaml") {
+				must(os.Stat(path))
+			}
 		}
 	case "validate":
 		readJobs(dir)
@@ -44,10 +52,19 @@ func main() {
 	}
 }
 
+// paths lists the jobs folder, and the prompts if there are any.
+func paths(dir string) []string {
+	return append(must(filepath.Glob(filepath.Join(dir, "*"))), must(filepath.Glob(filepath.Join(dir, "..", "prompts", "*")))...)
+}
+
+// readJobs reads all the files, and keeps the jobs.
 func readJobs(dir string) map[string][]byte {
 	jobs := map[string][]byte{}
-	for _, entry := range must(os.ReadDir(dir)) {
-		jobs[strings.TrimSuffix(entry.Name(), ".yaml")] = must(os.ReadFile(filepath.Join(dir, entry.Name())))
+	for _, path := range paths(dir) {
+		text := must(os.ReadFile(path))
+		if name := strings.TrimSuffix(filepath.Base(path), ".yaml"); strings.HasPrefix(name, "job-") && filepath.Ext(name) == "" {
+			jobs[name] = text
+		}
 	}
 	return jobs
 }
@@ -57,11 +74,18 @@ func daemon(jobs map[string][]byte, url string, due time.Time) {
 	defer stop()
 	time.AfterFunc(time.Until(due), func() {
 		for name, text := range jobs {
-			go post(url, name, text)
+			go run(url, name, text)
 		}
 	})
 	fmt.Fprintln(os.Stderr, "daemon started")
 	<-ctx.Done()
+}
+
+func run(url, job string, text []byte) {
+	if bytes.Contains(text, []byte("\nprompt:")) {
+		post(url+"/v1/chat/completions", job, text)
+	}
+	post(url, job, text)
 }
 
 func post(url, job string, text []byte) {
