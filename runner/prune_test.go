@@ -36,7 +36,7 @@ func TestOutlived(t *testing.T) {
 		var traces []state.Trace
 		for id := int64(30); id > 0; id-- {
 			at := start.AddDate(0, 0, int(id))
-			trace := state.Trace{Run: state.Run{ID: id, Slot: at, Started: at}}
+			trace := state.Trace{ID: id, Slot: at, Started: at}
 			c.edit(&trace)
 			traces = append(traces, trace)
 		}

@@ -1,5 +1,7 @@
 package state
 
+import "time"
+
 // JobsWithRuns lists every id that has records, queues of alerts included.
 func (r Reader) JobsWithRuns() ([]string, error) {
 	return all(r, single[string], `SELECT DISTINCT job FROM runs`)
@@ -7,8 +9,11 @@ func (r Reader) JobsWithRuns() ([]string, error) {
 
 // Trace is what pruning needs to know of a record.
 type Trace struct {
-	Run
-	Unsure bool
+	ID                  int64
+	Slot, Started, Wake time.Time
+	Status              Status
+	Period              string
+	Unsure              bool
 }
 
 // Traces lists a job's records, newest first, without their texts and notes.
@@ -39,14 +44,12 @@ func (r Reader) VersionsWithoutRuns() ([]string, error) {
 // again, since a run or an edit may have taken one up meanwhile.
 func (t *Tx) PruneVersions(ids []string) error {
 	used := map[string]bool{}
-	var current string
 	var eras []Era
-	err := t.each(`SELECT version, eras FROM jobs`, nil, func() {
-		used[current] = true
+	err := t.each(`SELECT eras FROM jobs WHERE eras <> 'null'`, nil, func() {
 		for _, era := range eras {
 			used[era.Version] = true
 		}
-	}, &current, asJSON(&eras))
+	}, asJSON(&eras))
 	if err != nil {
 		return err
 	}
@@ -55,7 +58,8 @@ func (t *Tx) PruneVersions(ids []string) error {
 			return nil
 		}
 		hashes, err := all(t.Reader, single[string], `DELETE FROM versions WHERE version = ?
-			AND NOT EXISTS (SELECT 1 FROM runs WHERE version = ?) RETURNING hash`, id, id)
+			AND NOT EXISTS (SELECT 1 FROM runs WHERE version = ?) AND NOT EXISTS (SELECT 1 FROM jobs WHERE version = ?)
+			RETURNING hash`, id, id, id)
 		if err != nil {
 			return err
 		}
