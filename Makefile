@@ -1,6 +1,6 @@
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build dist test test-live soak integration lint bench
+.PHONY: build generate dist test test-live soak integration lint bench
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/runner ./cmd/runner
@@ -8,6 +8,10 @@ build:
 # Archives and Debian packages, in dist/. TARGETS="linux/amd64 darwin/arm64" limits them; VERSION defaults to git's.
 dist:
 	CGO_ENABLED=0 go run -trimpath ./cmd/dist -version '$(VERSION)' $(TARGETS)
+
+# Writes schemas/ and docs/reference.md from the structs. make test fails while they are stale.
+generate:
+	go run ./cmd/gen
 
 # Needs only Go and git. RACE=1 adds the race detector, which also needs a C compiler.
 test:
@@ -17,16 +21,20 @@ test:
 test-live:
 	go test -tags live -count=1 -v -run '^TestLive$$' ./runner/model
 
-# The crash test at length. SEED changes the steps and moments at which it kills.
+# At length: the shipped jobs for DAYS on a set clock, a daemon that is edited for LASTS, and the crash test.
+# SEED changes the faults, the edits and the moments of the kills.
+DAYS ?= 365
+LASTS ?= 10m
 KILLS ?= 10000
 SEED ?= 1
 soak:
+	go test -count=1 -timeout 2h -v -run '^TestSoak' ./runner/e2e -days $(DAYS) -lasts $(LASTS) -seed $(SEED)
 	go test -count=1 -timeout 2h -run '^TestCrashes$$' ./runner/e2e -kills $(KILLS) -seed $(SEED)
 
-# Delivers through real servers on loopback. Needs mailpit, ntfy, nats-server, mcp-server-filesystem, MariaDB and PostgreSQL; .ci/run installs them.
+# Delivers through real servers on loopback. Needs mailpit, ntfy, nats-server, chromium, promtool, mcp-server-filesystem, MariaDB, PostgreSQL and PgBouncer; .ci/run installs them.
 # Also checks what init, export and dist make, with actionlint, systemd-analyze and dpkg-deb.
 integration:
-	go test -tags integration -count=1 -run '^TestReal' ./runner/e2e ./runner/scaffold
+	go test -tags integration -count=1 -parallel 24 -run '^TestReal' ./runner/e2e ./runner/scaffold
 
 # Needs golangci-lint v2. .ci/run installs one.
 lint:
