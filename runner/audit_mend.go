@@ -86,7 +86,7 @@ func (e *Engine) Rerun(ctx context.Context, findings []Finding) error {
 			mended[f.record.ID] = true
 		}
 		err := e.mend(ctx, f)
-		if _, stored := errors.AsType[*state.Error](err); stored {
+		if state.IsFailure(err) {
 			return err
 		}
 		if err != nil && !errors.Is(err, state.ErrRepeat) && !errors.Is(err, ErrNothingToDo) {

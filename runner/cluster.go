@@ -32,8 +32,10 @@ func (o Options) self() state.Host {
 		Labels: append([]string{}, o.Labels...), Release: o.Release}
 }
 
+func (o Options) hasLabels(labels []string) bool { return state.Host{Labels: o.Labels}.Takes(labels) }
+
 // takes reports whether this host may serve a job. The only host takes all.
-func (e *Engine) takes(job *spec.Job) bool { return !e.Store.Shared() || e.self().Takes(job.RunsOn) }
+func (e *Engine) takes(job *spec.Job) bool { return !e.Store.Shared() || e.hasLabels(job.RunsOn) }
 
 // listening lists the jobs whose triggers this host serves.
 func (e *Engine) listening() ([]state.Job, error) {
@@ -42,7 +44,7 @@ func (e *Engine) listening() ([]state.Job, error) {
 		return rows, err
 	}
 	placements, err := e.Store.Placements()
-	return slices.DeleteFunc(rows, func(row state.Job) bool { return !e.self().Takes(placements[row.ID]) }), err
+	return slices.DeleteFunc(rows, func(row state.Job) bool { return !e.hasLabels(placements[row.ID]) }), err
 }
 
 // commit is that of the jobs in use, which with shared state may be another host's.
@@ -92,12 +94,11 @@ func (d *dispatcher) share(ids []string) (own []string, err error) {
 		return nil, err
 	}
 	var free []string
-	self := d.self()
 	for _, id := range ids {
 		switch labels := placements[id]; {
 		case labels == nil && d.offers:
 			free = append(free, id)
-		case self.Takes(labels):
+		case d.hasLabels(labels):
 			own = append(own, id)
 		}
 	}

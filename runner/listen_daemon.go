@@ -55,7 +55,7 @@ func (l *Listener) follow() error {
 		job := before[row.Name]
 		if job == nil || !sameEnv || job.row.Version != row.Version || !job.row.Seen.Equal(row.Seen) {
 			triggers, unloaded := l.engine.triggersOf(row)
-			if isStoreFailure(unloaded) {
+			if state.IsFailure(unloaded) {
 				err = unloaded
 				continue
 			}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"runner/runner/kind"
+	"runner/runner/state"
 	"runner/runner/work"
 )
 
@@ -61,7 +62,7 @@ func (e *Engine) pollOnce() error {
 		for _, t := range triggers {
 			if poller, polled := t.entry.Kind.(kind.Poller); polled {
 				_, _, failure := (&polling{trigger: t, poller: poller}).poll()
-				if isStoreFailure(failure) {
+				if state.IsFailure(failure) {
 					return failure
 				}
 				e.trouble(t.topic, t.masked(failure))

@@ -24,14 +24,9 @@ type watch struct {
 	toldAt time.Time
 }
 
-func isStoreFailure(err error) bool {
-	_, stored := errors.AsType[*state.Error](err)
-	return stored
-}
-
 // tell passes on a failure, or with nil that there is none. The same news is passed on once an hour.
 func (w *watch) tell(failure error) {
-	if isStoreFailure(failure) {
+	if state.IsFailure(failure) {
 		w.listener.fail(failure)
 		return
 	}
@@ -85,10 +80,10 @@ func (w *watch) keepSubscribed(ctx context.Context, subscriber kind.Subscriber) 
 		if ctx.Err() != nil {
 			return
 		}
-		if stood && !isStoreFailure(err) {
+		if stood && !state.IsFailure(err) {
 			down = time.Now()
 		}
-		if class, _ := kind.Classify(err); class == kind.Permanent || isStoreFailure(err) || time.Since(down) >= lasting {
+		if class, _ := kind.Classify(err); class == kind.Permanent || state.IsFailure(err) || time.Since(down) >= lasting {
 			w.tell(err)
 		} else {
 			w.Log.Warn("not subscribed; trying again", "job", w.row.Name, "error", w.masked(err))

@@ -7,6 +7,7 @@ import (
 
 	"runner/runner/alert"
 	"runner/runner/outbox"
+	"runner/runner/pipeline"
 	"runner/runner/state"
 	"runner/runner/work"
 	"runner/spec"
@@ -129,9 +130,9 @@ func (t *turn) resume(ctx context.Context, record *state.Run, request outbox.Req
 	}
 	record.Recovered = false
 	if len(parts) == 0 && request == (outbox.Request{}) && record.Status == state.Waiting && !record.Deadline.IsZero() && t.Now().Sub(record.Deadline) > time.Minute {
-		why := record.Note + ", and the run's grace has ended"
+		outcome := pipeline.Overdue(record.Reason, record.Note)
 		record.Note = ""
-		return run, run.Close(state.Outcome{Status: state.Failed, Reason: record.Reason, Stage: spec.StageSource, Error: why})
+		return run, run.Close(outcome)
 	}
 	if len(parts) == 0 {
 		return run, t.execute(ctx, run)

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ func (v *Viewer) stored(row state.Job, rejected []state.File) (Shown, error) {
 		shown.Problem = rejected[i].Problem
 	}
 	job, err := v.version(row.Version)
-	if _, failed := errors.AsType[*state.Error](err); failed {
+	if state.IsFailure(err) {
 		return shown, err
 	} else if err != nil {
 		shown.Problem = err.Error()

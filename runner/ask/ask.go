@@ -4,7 +4,6 @@ package ask
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -77,7 +76,7 @@ func (s *session) tryEach(ctx context.Context) (_ Answer, failures error) {
 			err = fmt.Errorf("%w; %w", failures, err)
 		}
 		failures = err
-		if _, unstored := errors.AsType[*state.Error](err); unstored || ctx.Err() != nil {
+		if state.IsFailure(err) || ctx.Err() != nil {
 			break
 		}
 		if s.Record.Acted != "" && i+1 < len(s.Job.Models) {

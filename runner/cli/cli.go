@@ -180,9 +180,5 @@ func (a *app) completeJobs(command *cobra.Command, _ []string, _ string) ([]stri
 	if a.configure(command.Root().PersistentFlags()) != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
-	names, _ := a.workspace.JobFiles()
-	for i, file := range names {
-		names[i] = a.workspace.Name(file)
-	}
-	return names, cobra.ShellCompDirectiveNoFileComp
+	return a.workspace.Names(), cobra.ShellCompDirectiveNoFileComp
 }

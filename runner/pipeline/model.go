@@ -27,7 +27,7 @@ func (p *pipeline) ask(ctx context.Context) error {
 		p.Detail.Output, p.scope.Output, p.scope.JSON = answer.Text, answer.Text, answer.JSON
 		return nil
 	}
-	if _, unstored := errors.AsType[*state.Error](err); unstored || ctx.Err() != nil || !p.fallsBack(err) {
+	if state.IsFailure(err) || ctx.Err() != nil || !p.fallsBack(err) {
 		return failed(spec.StageModel, err)
 	}
 	p.modelFailure = err

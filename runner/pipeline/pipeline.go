@@ -39,7 +39,7 @@ type ended struct{ state.Outcome }
 func (e *ended) Error() string { return e.Outcome.Error }
 
 func failed(stage spec.Stage, err error) error {
-	if _, stored := errors.AsType[*state.Error](err); stored {
+	if state.IsFailure(err) {
 		return err
 	}
 	return &ended{state.Outcome{Status: state.Failed, Reason: state.Broken, Stage: stage, Error: err.Error()}}

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"errors"
 	"fmt"
 	"time"
 
@@ -21,10 +20,15 @@ func (p *pipeline) wait(reason state.Reason, why string) error {
 	}
 	if !now.Before(record.Deadline) {
 		record.Note = ""
-		return &ended{state.Outcome{Status: state.Failed, Reason: reason, Stage: spec.StageSource, Error: why + ", and the run's grace has ended"}}
+		return &ended{Overdue(reason, why)}
 	}
 	record.Note, record.Wake = why, now.Add(min(lookAgain, record.Deadline.Sub(now)))
 	return &ended{state.Outcome{Status: state.Waiting, Reason: reason}}
+}
+
+// Overdue is the outcome of a run whose grace has ended while it waited.
+func Overdue(reason state.Reason, why string) state.Outcome {
+	return state.Outcome{Status: state.Failed, Reason: reason, Stage: spec.StageSource, Error: why + ", and the run's grace has ended"}
 }
 
 // needs waits for the jobs that must have succeeded on the slot's local day.
@@ -72,7 +76,7 @@ func (p *pipeline) ready(readings []*reading) error {
 		scope := p.scope
 		scope.Items = r.items
 		holds, err := prompt.Holds(expr, &scope)
-		if _, stored := errors.AsType[*state.Error](err); stored || err != nil && len(r.items) > 0 { // items[0] of none is merely early
+		if state.IsFailure(err) || err != nil && len(r.items) > 0 { // items[0] of none is merely early
 			return failed(spec.StageSource, fmt.Errorf("%s: %w", r.name, err))
 		}
 		if !holds {

@@ -138,6 +138,12 @@ type Error struct {
 	Err  error
 }
 
+// IsFailure reports whether an error is the store's own, which is no run's fault and cannot be recorded.
+func IsFailure(err error) bool {
+	_, failed := errors.AsType[*Error](err)
+	return failed
+}
+
 func (e *Error) Unwrap() error { return e.Err }
 
 func (e *Error) Error() string {
@@ -170,7 +176,7 @@ func (e *Error) code() int {
 }
 
 func (s *Store) explain(err error) error {
-	if _, explained := errors.AsType[*Error](err); err == nil || explained {
+	if err == nil || IsFailure(err) {
 		return err
 	}
 	return &Error{Path: s.path, Err: err}

@@ -77,7 +77,7 @@ func (w *Workspace) Load(loader *spec.Loader, files []string, visit func(i int, 
 		}
 		found[i], identities[i] = own, identityOf(job)
 	})
-	taken, related := newOwners(), newRelations(loader, config, sync.OnceValue(w.names))
+	taken, related := newOwners(), newRelations(loader, config, sync.OnceValue(w.Names))
 	for i := range files {
 		problems = append(append(problems, found[i]...), taken.claim(identities[i])...)
 		problems = append(problems, related.check(identities[i].name, identities[i].links)...)

@@ -77,18 +77,10 @@ func (r *relations) cycle(trail []string, link spec.Link, visited map[string]boo
 // LinkChecker gives a function that reports a job's unknown names and cycles. It may be called concurrently.
 func (w *Workspace) LinkChecker(loader *spec.Loader, config *spec.Config) func(*spec.Job) spec.Diagnostics {
 	var mu sync.Mutex
-	related := newRelations(loader, config, sync.OnceValue(w.names))
+	related := newRelations(loader, config, sync.OnceValue(w.Names))
 	return func(job *spec.Job) spec.Diagnostics {
 		mu.Lock()
 		defer mu.Unlock()
 		return related.check(job.Name, job.Links)
 	}
-}
-
-func (w *Workspace) names() []string {
-	names, _ := w.JobFiles()
-	for i, file := range names {
-		names[i] = w.Name(file)
-	}
-	return names
 }

@@ -42,7 +42,7 @@ func (s *syncer) loadJobs(loader *spec.Loader, config *spec.Config, files []stri
 	results := make([]loaded, len(stale))
 	Parallel(len(stale), func(i int) { results[i].job, results[i].problems = loader.Job(config, stale[i]) })
 	reloaded := make(map[string]loaded, len(stale))
-	related := newRelations(loader, config, sync.OnceValue(s.names))
+	related := newRelations(loader, config, sync.OnceValue(s.Names))
 	for i, file := range stale {
 		results[i].problems = append(results[i].problems, related.check(results[i].job.Name, results[i].job.Links)...)
 		reloaded[file] = results[i]

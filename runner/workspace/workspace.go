@@ -116,6 +116,15 @@ func (w *Workspace) Name(file string) string {
 	return name
 }
 
+// Names lists the jobs' names, to suggest or complete one. An unreadable folder has none.
+func (w *Workspace) Names() []string {
+	names, _ := w.JobFiles()
+	for i, file := range names {
+		names[i] = w.Name(file)
+	}
+	return names
+}
+
 // ErrNoJob marks a name that no job has.
 var ErrNoJob = errors.New("there is no job")
 
